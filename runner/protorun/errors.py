@@ -1,0 +1,118 @@
+"""Expected failures. Each says what happened, where, and what to do next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+class ProtorunError(Exception):
+    """The base of every failure that protorun reports without a traceback."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.hint}" if self.hint else self.message
+
+
+class UsageError(ProtorunError):
+    """Bad arguments, inputs, configuration or set-up. Nothing was spent."""
+
+    exit_code = 2
+
+
+class StoreError(ProtorunError):
+    """A run could not be read or written."""
+
+
+class RunBusyError(StoreError):
+    """Another process is advancing the run."""
+
+
+class CallError(ProtorunError):
+    """A model call failed. The runner tries again only when `retryable` is set."""
+
+    def __init__(
+        self,
+        message: str,
+        hint: str = "",
+        *,
+        retryable: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message, hint)
+        self.retryable = retryable
+        self.retry_after = retry_after
+
+
+class UnreadableReplyError(ProtorunError):
+    """A model's reply was still unusable after every repair."""
+
+
+@dataclass(frozen=True)
+class Location:
+    """A place in a file. Lines and columns count from 1; `text` is the line itself."""
+
+    file: str
+    line: int
+    column: int
+    text: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    hint: str = ""
+    location: Location | None = None
+
+    def __str__(self) -> str:
+        lines = [f"{self.location}: {self.message}" if self.location else self.message]
+        if self.location and self.location.text.strip():
+            start = max(0, self.location.column - 80)
+            lines.append("    " + self.location.text[start : start + 160].replace("\t", " "))
+            lines.append("    " + " " * (self.location.column - 1 - start) + "^")
+        if self.hint:
+            lines.append(f"  {self.hint}")
+        return "\n".join(lines)
+
+
+class InvalidFileError(UsageError):
+    """A protocol, role or configuration file has faults; `problems` lists them all."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(dict.fromkeys(problems), key=_reading_order)
+        super().__init__("\n\n".join(map(str, self.problems)))
+
+
+def _reading_order(problem: Problem) -> tuple[str, int, int]:
+    place = problem.location
+    return (place.file, place.line, place.column) if place else ("", 0, 0)
+
+
+def suggest(name: object, known: Iterable[object]) -> str:
+    """A hint for an unknown name: the nearest known one, else the list."""
+    import difflib
+
+    names = sorted(map(str, known))
+    if close := difflib.get_close_matches(str(name), names, n=1):
+        return f"Did you mean `{close[0]}`?"
+    if not names:
+        return "There is none to choose from."
+    return "Choose from: " + ", ".join(names[:30]) + (", …" if len(names) > 30 else ".")
+
+
+def describe_crash(error: BaseException) -> str:
+    """One line about an exception from a plugin, with where it was raised."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"

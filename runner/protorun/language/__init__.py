@@ -1,0 +1,1 @@
+"""From YAML to a frozen, checked Protocol. Nothing here uses the network."""

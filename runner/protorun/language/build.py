@@ -1,0 +1,179 @@
+"""A stored snapshot, already checked, becomes the typed Protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from protorun.language import model
+from protorun.text.paths import Path
+
+KINDS = ("ask", "judge", "gate", "cast", "repeat")
+DEFAULT_ON_FAIL = ("repair", "flag")
+
+Document = Mapping[str, Any]
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """Wherever the language takes a list, one value may stand alone."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
+
+
+def round_documents(owner: Any, path: Path = ()) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Every round of a document with its path, passing over whatever is malformed."""
+    rounds = owner.get("rounds") if isinstance(owner, dict) else None
+    for index, document in enumerate(rounds if isinstance(rounds, list) else []):
+        if isinstance(document, dict):
+            yield (*path, "rounds", index), document
+            yield from round_documents(document, (*path, "rounds", index))
+
+
+def settings_of(document: Document, *own_keys: str) -> dict[str, Any]:
+    """What is left for the plugin once the runner has taken its own keys."""
+    return {key: value for key, value in document.items() if key not in ("use", *own_keys)}
+
+
+def build_protocol(snapshot: Document) -> model.Protocol:
+    document = snapshot["document"]
+    return model.Protocol(
+        name=document["name"],
+        title=document.get("title", document["name"]),
+        description=document.get("description", ""),
+        inputs={name: _input(name, spec) for name, spec in document.get("inputs", {}).items()},
+        seats={name: _seat(name, spec or {}) for name, spec in document.get("seats", {}).items()},
+        rounds=tuple(_round(spec, ()) for spec in document["rounds"]),
+        system=document.get("system", ""),
+        preamble=document.get("preamble", ""),
+        report=document.get("report"),
+        labels=document.get("labels", {}),
+        roles={
+            name: model.Role(**{**role, "opponents": tuple(role["opponents"])})
+            for name, role in snapshot["roles"].items()
+        },
+        includes=snapshot["includes"],
+        snapshot=snapshot,
+    )
+
+
+def _optional_list(spec: Document, key: str) -> tuple[Any, ...] | None:
+    return listed(spec[key]) if key in spec else None
+
+
+def _condition(value: str | bool | None) -> str | None:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def _input(name: str, spec: Document) -> model.Input:
+    schema = {key: value for key, value in spec.items() if key != "private_to"}
+    return model.Input(name, schema, _optional_list(spec, "private_to"))
+
+
+def _seat(name: str, spec: Document) -> model.SeatSpec:
+    changed = {"roles": _optional_list(spec, "roles"), "when": _condition(spec.get("when"))}
+    return model.SeatSpec(name, **{**spec, **changed})
+
+
+def _round(spec: Document, loops: tuple[str, ...]) -> model.Round:
+    common: dict[str, Any] = {
+        "id": spec["id"],
+        "title": spec.get("title", ""),
+        "when": _condition(spec.get("when")),
+        "optional": spec.get("optional", False),
+        "loops": loops,
+    }
+    if "ask" in spec:
+        return _ask(spec, common)
+    if "gate" in spec:
+        return _gate(spec, common)
+    if "cast" in spec:
+        return model.CastRound(**common, **spec["cast"])
+    if judge := spec.get("judge"):
+        sources, settings = listed(judge["from"]), settings_of(judge, "from")
+        return model.JudgeRound(**common, use=judge["use"], sources=sources, settings=settings)
+    return model.RepeatRound(
+        **common,
+        max=spec["repeat"]["max"],
+        until=_condition(spec["repeat"].get("until")),
+        rounds=tuple(_round(inner, (*loops, spec["id"])) for inner in spec["rounds"]),
+    )
+
+
+def _ask(spec: Document, common: dict[str, Any]) -> model.AskRound:
+    return model.AskRound(
+        **common,
+        seats=listed(spec["ask"]),
+        prompt=spec["prompt"],
+        in_turn=spec.get("order") == "in-turn",
+        views=tuple(_view(name, view) for name, view in spec.get("sees", {}).items()),
+        output=spec.get("output"),
+        checks=tuple(
+            model.Check(
+                check["use"],
+                check.get("at", ""),
+                listed(check.get("on_fail", DEFAULT_ON_FAIL)),
+                settings_of(check, "at", "on_fail"),
+            )
+            for check in spec.get("validate", [])
+        ),
+        repairs=spec.get("repairs", 2),
+        quorum=spec.get("quorum"),
+        for_each=spec.get("for_each"),
+        both_orders=spec.get("both_orders", False),
+        feeds=tuple(
+            model.LedgerFeed(
+                kind,
+                feed["at"],
+                feed.get("prefix", "C"),
+                listed(feed.get("text")),
+                _optional_list(feed, "link_by"),
+            )
+            for kind, feed in spec.get("ledger", {}).items()
+        ),
+        accounts=tuple(
+            model.Accounting(item["for"], item["at"], listed(item.get("on_fail", DEFAULT_ON_FAIL)))
+            for item in spec.get("accounts", [])
+        ),
+    )
+
+
+def _view(name: str, spec: Document) -> model.View:
+    anonymous = spec.get("anonymous", False)
+    return model.View(
+        name,
+        sources=listed(spec["from"]),
+        by=listed(spec.get("by", "all")),
+        iterations=spec.get("iterations", "all"),
+        last=spec.get("last"),
+        fields=_optional_list(spec, "fields"),
+        kinds=_optional_list(spec, "kind"),
+        anonymous=bool(anonymous),
+        aliases=tuple(anonymous) if isinstance(anonymous, list) else (),
+        # In seat order, a label would give its seat away.
+        shuffle=spec.get("shuffle", bool(anonymous)),
+    )
+
+
+def _gate(spec: Document, common: dict[str, Any]) -> model.GateRound:
+    gate = spec["gate"]
+    choices = gate["choices"]
+    if isinstance(choices, list):
+        choices = dict.fromkeys(choices)
+    return model.GateRound(
+        **common,
+        prompt=spec.get("prompt", ""),
+        choices=tuple(_choice(name, choice or {}) for name, choice in choices.items()),
+        default=gate.get("default"),
+        free_text=gate.get("free_text"),
+        share=gate.get("share", {}),
+    )
+
+
+def _choice(name: str, spec: Document) -> model.Choice:
+    changed = {
+        "aliases": listed(spec.get("aliases")),
+        "about": listed(spec.get("about")),
+        "when": _condition(spec.get("when")),
+    }
+    return model.Choice(name, **{**spec, **changed})

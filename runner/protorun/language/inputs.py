@@ -1,0 +1,82 @@
+"""A run's inputs: typed, checked, and completed with defaults."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from protorun.errors import UsageError, suggest
+from protorun.language.model import Protocol, Schema
+from protorun.language.schemas import schema_faults
+from protorun.text.words import detect_language
+
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def coerce(value: Any, schema: Schema) -> Any:
+    """Typed text as the value that its schema expects. What cannot be read stays text."""
+    if not isinstance(value, str):
+        return value
+    declared = schema.get("type", ())
+    types = {declared} if isinstance(declared, str) else set(declared)
+    if "string" in types or (not types and not schema_faults(value, schema)):
+        return value
+    text = value.strip()
+    if "boolean" in types and text.lower() in _TRUTH:
+        return _TRUTH[text.lower()]
+    if "array" in types and not text.startswith("["):
+        items = schema.get("items")
+        parts = filter(None, (part.strip() for part in text.replace("，", ",").split(",")))
+        return [coerce(part, items if isinstance(items, Mapping) else {}) for part in parts]
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return value
+
+
+def bind_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
+    for name in given:
+        if name not in protocol.inputs:
+            message = f"`{protocol.name}` has no input `{name}`."
+            raise UsageError(message, suggest(name, protocol.inputs))
+    inputs = {}
+    for name, spec in protocol.inputs.items():
+        flag = "--brief TEXT|FILE" if name == "brief" else f"--input {name}=VALUE"
+        hint = f"Give it with {flag}. {spec.schema.get('description', '')}".strip()
+        if name not in given:
+            if spec.required:
+                raise UsageError(f"The input `{name}` is missing.", hint)
+            inputs[name] = spec.schema["default"]
+            continue
+        value = coerce(given[name], spec.schema)
+        if spec.required and isinstance(value, str) and not value.strip():
+            raise UsageError(f"The {name} is empty.", hint)
+        try:
+            inputs[name] = json.loads(json.dumps(value, ensure_ascii=False).encode())
+        except (TypeError, ValueError) as error:
+            raise UsageError(f"The input `{name}` is not text or JSON data: {error}.") from None
+        if faults := schema_faults(inputs[name], spec.schema):
+            raise UsageError(f"The input `{name}` {' '.join(map(str, faults))}", hint)
+    return inputs
+
+
+def choose_language(protocol: Protocol, inputs: Mapping[str, Any]) -> str:
+    """The input `language` if it has labels, else the brief's language, else the first."""
+    offered = list(protocol.labels) or ["en"]
+    if inputs.get("language") in offered:
+        return str(inputs["language"])
+    return detect_language(str(inputs.get("brief", "")), offered) or offered[0]
+
+
+def labels_in(protocol: Protocol, language: str) -> dict[str, Any]:
+    """One language's labels, with the first language's where it has none."""
+    return _overlay(next(iter(protocol.labels.values()), {}), protocol.labels.get(language, {}))
+
+
+def _overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {**base, **top}
+    for key, value in top.items():
+        if isinstance(value, Mapping) and isinstance(base.get(key), Mapping):
+            merged[key] = _overlay(base[key], value)
+    return merged

@@ -1,0 +1,205 @@
+"""The protocol as the engine sees it. docs/language.md describes every field."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+Schema = Mapping[str, Any]
+
+# What a view can read besides rounds.
+SPECIAL_SOURCES = ("ledger", "notes", "roles")
+# What `by` accepts besides seats and groups.
+RELATIONS = ("self", "others", "all", "neighbours", "predecessor")
+# What a seat's prompt sees besides its views.
+PROMPT_NAMES = ("inputs", "seat", "iteration", "item")
+# What conditions, gates, casts and reports see.
+OVERVIEW_NAMES = (
+    *("inputs", "iteration", "rounds", "verdicts", "ledger", "notes"),
+    *("seats", "roles", "labels", "language", "run"),
+)
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    schema: Schema
+    private_to: tuple[str, ...] | None = None
+
+    @property
+    def required(self) -> bool:
+        return "default" not in self.schema
+
+
+@dataclass(frozen=True)
+class Role:
+    id: str
+    name: str
+    text: str
+    viewpoint: str = ""
+    pick_when: str = ""
+    opponents: tuple[str, ...] = ()
+    names: Mapping[str, str] = field(default_factory=dict)
+    runtime: str | None = None
+    model: str | None = None
+    castable: bool = True
+    # The runtime that the file named without being entitled to.
+    ignored_runtime: str | None = None
+
+
+@dataclass(frozen=True)
+class SeatSpec:
+    """One seat or, with `replicas` or `roles`, a group of them."""
+
+    id: str
+    name: str | None = None
+    role: str | None = None
+    system: str = ""
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    when: str | None = None
+    replicas: int | str | None = None
+    roles: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    sources: tuple[str, ...]
+    by: tuple[str, ...] = ("all",)
+    iterations: str = "all"
+    last: int | None = None
+    fields: tuple[str, ...] | None = None
+    kinds: tuple[str, ...] | None = None
+    anonymous: bool = False
+    aliases: tuple[str, ...] = ()
+    shuffle: bool | str = False
+
+
+@dataclass(frozen=True)
+class Check:
+    use: str
+    at: str
+    on_fail: tuple[str, ...]
+    settings: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class LedgerFeed:
+    kind: str
+    at: str
+    prefix: str
+    text: tuple[str, ...]
+    link_by: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class Accounting:
+    view: str
+    at: str
+    on_fail: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    description: str = ""
+    aliases: tuple[str, ...] = ()
+    when: str | None = None
+    text: str = "optional"
+    fields: Mapping[str, Schema] = field(default_factory=dict)
+    about: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Round:
+    kind: ClassVar[str]
+    id: str
+    title: str = ""
+    when: str | None = None
+    optional: bool = False
+    # The ids of the loops around this round, outermost first.
+    loops: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class AskRound(Round):
+    kind = "ask"
+    seats: tuple[str, ...]
+    prompt: str
+    in_turn: bool = False
+    views: tuple[View, ...] = ()
+    output: Schema | None = None
+    checks: tuple[Check, ...] = ()
+    repairs: int = 2
+    quorum: int | None = None
+    for_each: str | None = None
+    both_orders: bool = False
+    feeds: tuple[LedgerFeed, ...] = ()
+    accounts: tuple[Accounting, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeRound(Round):
+    kind = "judge"
+    use: str
+    sources: tuple[str, ...]
+    settings: Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateRound(Round):
+    kind = "gate"
+    prompt: str
+    choices: tuple[Choice, ...]
+    default: str | None = None
+    free_text: str | None = None
+    share: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CastRound(Round):
+    kind = "cast"
+    group: str
+    add: Any = ()
+    remove: Any = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatRound(Round):
+    kind = "repeat"
+    max: int | str
+    until: str | None
+    rounds: tuple[Round, ...]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A loaded protocol. `snapshot` is the self-contained form that a run stores."""
+
+    name: str
+    title: str
+    description: str
+    inputs: Mapping[str, Input]
+    seats: Mapping[str, SeatSpec]
+    rounds: tuple[Round, ...]
+    system: str
+    preamble: str
+    report: str | None
+    labels: Mapping[str, Mapping[str, Any]]
+    roles: Mapping[str, Role]
+    includes: Mapping[str, str]
+    snapshot: Mapping[str, Any] = field(repr=False)
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Round]:
+        """Every round, nested ones too, in the order written."""
+        return {round_.id: round_ for round_ in _flatten(self.rounds)}
+
+
+def _flatten(rounds: tuple[Round, ...]) -> Iterator[Round]:
+    for round_ in rounds:
+        yield round_
+        if isinstance(round_, RepeatRound):
+            yield from _flatten(round_.rounds)

@@ -1,0 +1,212 @@
+"""Checking values against JSON Schemas, with faults in plain words."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError
+from referencing import Registry
+
+from protorun.errors import suggest
+from protorun.language.model import Schema
+from protorun.language.source import Source
+from protorun.language.templates import whole_expression
+from protorun.locations import bundled_library
+from protorun.text.paths import Path, dotted
+
+# Keywords whose value an output schema may compute with `{{ }}`.
+COMPUTABLE = frozenset(
+    ["enum", "const", "minItems", "maxItems", "minimum", "maximum", "minLength", "maxLength"]
+)
+_SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "definitions")
+_SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
+_SCHEMA_VALUES = (
+    *("items", "additionalProperties", "contains", "propertyNames", "not", "if", "then", "else"),
+    *("unevaluatedItems", "unevaluatedProperties"),
+)
+_TYPE_NAMES = {
+    "string": "text",
+    "array": "a list",
+    "object": "an object of keys and values",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "null": "null",
+}
+_BOUNDS = {
+    "minItems": "has {size} items; it needs at least {bound}",
+    "maxItems": "has {size} items; at most {bound} are allowed",
+    "minLength": "has {size} characters; it needs at least {bound}",
+    "maxLength": "has {size} characters; at most {bound} are allowed",
+    "minProperties": "has {size} keys; it needs at least {bound}",
+}
+
+
+@dataclass(frozen=True)
+class SchemaFault:
+    path: Path
+    message: str
+    hint: str = ""
+    about_key: bool = False
+
+    def __str__(self) -> str:
+        parts = (f"{dotted(self.path)}:" if self.path else "", self.message, self.hint)
+        return " ".join(filter(None, parts))
+
+
+@cache
+def bundled_schema(name: str) -> Schema:
+    schema: Schema = json.loads((bundled_library() / "schemas" / f"{name}.json").read_bytes())
+    return schema
+
+
+@lru_cache(maxsize=256)
+def _validator(schema_json: str) -> Draft202012Validator:
+    # An empty registry means that no `$ref` is ever fetched.
+    return Draft202012Validator(json.loads(schema_json), registry=Registry())
+
+
+def schema_faults(value: Any, schema: Schema) -> list[SchemaFault]:
+    errors = _validator(json.dumps(schema)).iter_errors(value)
+    return list(dict.fromkeys(fault for error in errors for fault in _explain(error)))
+
+
+def check_against(source: Source, path: Path, value: Any, schema: Schema) -> list[SchemaFault]:
+    """Note each fault of `value`, which stands at `path` in the source."""
+    faults = schema_faults(value, schema)
+    for fault in faults:
+        note_fault(source, path, fault)
+    return faults
+
+
+def note_fault(source: Source, path: Path, fault: SchemaFault) -> None:
+    place = (*path, *fault.path)
+    message = fault.message
+    if message[0].islower():
+        name = next((step for step in reversed(place) if isinstance(step, str)), None)
+        message = f"`{name}` {message}" if name else f"The file {message}"
+    source.fault(place, message, fault.hint, key=fault.about_key)
+
+
+def _shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def _explain(error: ValidationError) -> Iterator[SchemaFault]:
+    path: Path = tuple(error.absolute_path)
+    keyword = str(error.validator)
+    bound: Any = error.validator_value
+    value: Any = error.instance
+    schema: Any = error.schema
+    if keyword == "additionalProperties" and "patternProperties" not in schema:
+        known = schema.get("properties", {})
+        for key in (key for key in value if key not in known):
+            yield SchemaFault((*path, key), f"Unknown key `{key}`.", suggest(key, known), True)
+    elif keyword == "required":
+        for key in (key for key in bound if key not in value):
+            yield SchemaFault(path, f"The key `{key}` is missing.", "Add it.")
+    elif "propertyNames" in error.schema_path and keyword == "pattern":
+        yield SchemaFault((*path, value), f"Bad name `{value}`.", f"It must match {bound}.", True)
+    elif keyword in ("anyOf", "oneOf") and error.context:
+        yield from _explain_alternatives(error, path)
+    elif keyword == "type":
+        names = " or ".join(_TYPE_NAMES[n] for n in ([bound] if isinstance(bound, str) else bound))
+        yield SchemaFault(path, f"must be {names}, not {_shown(value)}.")
+    elif keyword == "enum":
+        yield SchemaFault(path, f"cannot be {_shown(value)}.", suggest(value, bound))
+    elif keyword == "const":
+        yield SchemaFault(path, f"must be {_shown(bound)}, not {_shown(value)}.")
+    elif keyword == "pattern":
+        yield SchemaFault(path, f"cannot be {_shown(value)}.", f"It must match {bound}.")
+    elif keyword in _BOUNDS:
+        yield SchemaFault(path, _BOUNDS[keyword].format(size=len(value), bound=bound) + ".")
+    else:
+        yield SchemaFault(path, f"is not valid: {error.message[-200:]}.")
+
+
+def _explain_alternatives(error: ValidationError, path: Path) -> Iterator[SchemaFault]:
+    """Explain by the closest alternative of the right type, since that is what was meant."""
+    branches: dict[Any, list[ValidationError]] = {}
+    for inner in error.context:
+        branches.setdefault(inner.relative_schema_path[0], []).append(inner)
+    plausible = [
+        errors
+        for errors in branches.values()
+        if not any(inner.validator == "type" and not inner.relative_path for inner in errors)
+    ]
+    if plausible:
+        for inner in min(plausible, key=len):
+            yield from _explain(inner)
+    else:
+        types = [str(e.validator_value) for e in error.context if e.validator == "type"]
+        names = " or ".join(dict.fromkeys(_TYPE_NAMES.get(name, name) for name in types))
+        yield SchemaFault(path, f"must be {names}, not {_shown(error.instance)}.")
+
+
+def subschemas(schema: Any, path: Path = ()) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """The schema and every schema inside it."""
+    if not isinstance(schema, dict):
+        return
+    yield path, schema
+    for keyword, value in list(schema.items()):
+        if keyword in _SCHEMA_MAPS and isinstance(value, dict):
+            for name, inner in value.items():
+                yield from subschemas(inner, (*path, keyword, name))
+        elif keyword in _SCHEMA_LISTS and isinstance(value, list):
+            for index, inner in enumerate(value):
+                yield from subschemas(inner, (*path, keyword, index))
+        elif keyword in _SCHEMA_VALUES:
+            yield from subschemas(value, (*path, keyword))
+
+
+def with_computed(schema: Schema, compute: Callable[[str], Any] | None) -> dict[str, Any]:
+    """A copy with each `{{ }}` bound worked out or, without `compute`, left out."""
+    result: dict[str, Any] = json.loads(json.dumps(schema))
+    for _, inner in subschemas(result):
+        for keyword in sorted(COMPUTABLE & inner.keys()):
+            if whole_expression(inner[keyword]):
+                if compute:
+                    inner[keyword] = compute(inner[keyword])
+                else:
+                    del inner[keyword]
+    return result
+
+
+def dereference(schema: Any, root: Schema) -> Any:
+    """Follow local `$ref`s. The result is None where one leads nowhere or round in a circle."""
+    seen = set()
+    while isinstance(schema, Mapping) and isinstance(reference := schema.get("$ref"), str):
+        if reference in seen or not (reference == "#" or reference.startswith("#/")):
+            return None
+        seen.add(reference)
+        target: Any = root
+        for step in reference.split("/")[1:]:
+            step = step.replace("~1", "/").replace("~0", "~")
+            target = target.get(step) if isinstance(target, Mapping) else None
+        if not isinstance(target, Mapping):
+            return None
+        schema = {**target, **{key: value for key, value in schema.items() if key != "$ref"}}
+    return schema
+
+
+def definition_faults(schema: Schema) -> list[SchemaFault]:
+    """What is wrong with a schema itself."""
+    fixed = with_computed(schema, None)
+    meta = Draft202012Validator(
+        Draft202012Validator.META_SCHEMA, format_checker=FormatChecker(["regex"])
+    )
+    faults = [fault for error in meta.iter_errors(fixed) for fault in _explain(error)]
+    for path, inner in subschemas(fixed):
+        if "$ref" in inner and dereference(inner, fixed) is None:
+            hint = "A `$ref` may only point inside its own schema, such as #/$defs/name."
+            faults.append(SchemaFault((*path, "$ref"), "This `$ref` leads nowhere.", hint))
+        for keyword in ("$dynamicRef", "$id"):
+            if keyword in inner and (path or keyword != "$id"):
+                message = f"`{keyword}` is not supported here."
+                faults.append(SchemaFault((*path, keyword), message, "Use `$ref` and `$defs`."))
+    return list(dict.fromkeys(faults))

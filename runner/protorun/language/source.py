@@ -1,0 +1,228 @@
+"""YAML read by 1.2 rules into plain values, remembering where each one was written."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from protorun.errors import InvalidFileError, Location, Problem
+from protorun.text.paths import Path
+
+MAX_DEPTH = 64
+MAX_VALUES = 200_000
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_CONSTANTS = {
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
+    **dict.fromkeys(["true", "True", "TRUE"], True),
+    **dict.fromkeys(["false", "False", "FALSE"], False),
+}
+_INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]{1,100}(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
+
+
+@dataclass
+class Node:
+    """A value's place. `line` and `column` count from 0, and for text they are where it starts."""
+
+    file: str
+    lines: list[str]
+    line: int
+    column: int
+    last_line: int = 0
+    children: dict[str | int, Node] = field(default_factory=dict)
+    keys: dict[str | int, Node] = field(default_factory=dict)
+
+    def location(self, line: int | None = None, column: int | None = None) -> Location:
+        line = self.line if line is None else line
+        text = self.lines[line] if line < len(self.lines) else ""
+        return Location(self.file, line + 1, (self.column if column is None else column) + 1, text)
+
+    def within(self, text_line: int, word: str = "") -> Location:
+        """The place of `word` on the given line (from 1) of this text value."""
+        last = max(self.line, min(self.last_line, len(self.lines) - 1))
+        first = min(self.line + text_line - 1, last)
+        # Folded text joins lines, so the word may stand further down.
+        for line in range(first, last + 1) if word else ():
+            start = self.column if line == self.line else 0
+            pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+            if line < len(self.lines) and (found := pattern.search(self.lines[line], start)):
+                return self.location(line, found.start())
+        if first == self.line:
+            return self.location()
+        return self.location(first, len(self.lines[first]) - len(self.lines[first].lstrip()))
+
+    def find(self, path: Path) -> Node:
+        """The node at `path`, or the nearest one above it."""
+        node = self
+        for step in path:
+            if step not in node.children:
+                break
+            node = node.children[step]
+        return node
+
+
+@dataclass
+class Source:
+    """A parsed file, with the faults found in it so far."""
+
+    value: Any
+    root: Node
+    problems: list[Problem] = field(default_factory=list)
+
+    def fault(self, path: Path, message: str, hint: str = "", *, key: bool = False) -> None:
+        """Note a fault at a value or, with `key`, at the key that names it."""
+        node = self.root.find(path)
+        if key and path:
+            node = self.root.find(path[:-1]).keys.get(path[-1], node)
+        self.problems.append(Problem(message, hint, node.location()))
+
+    def raise_faults(self) -> None:
+        if self.problems:
+            raise InvalidFileError(self.problems)
+
+
+def text_node(text: str, file: str) -> Node:
+    lines = text.split("\n")
+    return Node(file, lines, 0, 0, len(lines) - 1)
+
+
+def parse_yaml(text: str, file: str) -> Source:
+    """Raises where the file cannot be read at all; lesser faults are left in `problems`."""
+    reader = _Reader(text, file)
+    try:
+        return reader.read()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        node = reader.node(mark.line, mark.column) if mark else reader.node(0, 0)
+        message = f"This is not valid YAML: {error.problem}."
+        problem = Problem(message, _syntax_hint(node.location().text), node.location())
+    except yaml.YAMLError:
+        found = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        before = text[: found.start() if found else 0].split("\n")
+        place = reader.node(len(before) - 1, len(before[-1])).location()
+        problem = Problem("YAML does not allow this control character.", "Remove it.", place)
+    raise InvalidFileError([*reader.problems, problem])
+
+
+def _syntax_hint(line: str) -> str:
+    if "\t" in line:
+        return "This line has a tab. Indent YAML with spaces."
+    if re.search("[“”‘’]", line):
+        return "This line has typographic quotes. YAML needs straight ones: \" or '."
+    return "Check the indentation, and put quotes around text that has `: ` or starts with `{`."
+
+
+def _plain_scalar(text: str) -> Any:
+    if text in _CONSTANTS:
+        return _CONSTANTS[text]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _FLOAT.fullmatch(text) else text
+
+
+class _Reader:
+    """Builds values from parser events, since PyYAML's own loader follows YAML 1.1."""
+
+    def __init__(self, text: str, file: str) -> None:
+        self.file = file
+        self.lines = text.split("\n")
+        self.text = text
+        self.anchors: dict[str, tuple[Any, Node, int]] = {}
+        self.problems: list[Problem] = []
+        self.count = 0
+
+    def node(self, line: int, column: int) -> Node:
+        return Node(self.file, self.lines, line, column, line)
+
+    def read(self) -> Source:
+        self.events = yaml.parse(self.text, Loader=_LOADER)
+        documents = [
+            self._value(next(self.events), 0)
+            for event in self.events
+            if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        for value, node in documents[1:]:
+            if value is not None:
+                raise self._fatal(node, "The file has a second YAML document.", "Remove it.")
+        value, root = documents[0] if documents else (None, self.node(0, 0))
+        return Source(value, root, self.problems)
+
+    def _fatal(self, node: Node, message: str, hint: str) -> InvalidFileError:
+        return InvalidFileError([*self.problems, Problem(message, hint, node.location())])
+
+    def _value(self, event: Any, depth: int) -> tuple[Any, Node]:
+        node = self.node(event.start_mark.line, event.start_mark.column)
+        if depth > MAX_DEPTH:
+            raise self._fatal(node, f"This is nested over {MAX_DEPTH} deep.", "Flatten it.")
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(str(event.anchor), node, depth)
+        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+            raise self._fatal(node, "YAML tags are not supported.", "Remove the tag or quote it.")
+        before = self.count
+        self._grow(1, node)
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value if event.style or event.tag else _plain_scalar(event.value)
+            node.last_line = event.end_mark.line if event.end_mark else node.line
+            if event.style in ("|", ">") and event.value:
+                node.line += 1
+                text = self.lines[node.line] if node.line < len(self.lines) else ""
+                node.column = len(text) - len(text.lstrip())
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = []
+            while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
+                child, node.children[len(value)] = self._value(item, depth + 1)
+                value.append(child)
+        else:
+            value = self._mapping(node, depth)
+        if event.anchor:
+            self.anchors[event.anchor] = (value, node, self.count - before)
+        return value, node
+
+    def _grow(self, count: int, node: Node) -> None:
+        self.count += count
+        if self.count > MAX_VALUES:
+            message = f"The file expands to over {MAX_VALUES:,} values."
+            raise self._fatal(node, message, "Use fewer aliases of aliases.")
+
+    def _alias(self, anchor: str, node: Node, depth: int) -> tuple[Any, Node]:
+        if anchor not in self.anchors:
+            raise self._fatal(node, f"`*{anchor}` has no anchor.", f"Define `&{anchor}` above it.")
+        value, target, size = self.anchors[anchor]
+        self._grow(size, node)
+        return self._copy(value, node, depth), target
+
+    def _copy(self, value: Any, alias: Node, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise self._fatal(alias, f"This is nested over {MAX_DEPTH} deep.", "Flatten it.")
+        if isinstance(value, dict):
+            return {key: self._copy(item, alias, depth + 1) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._copy(item, alias, depth + 1) for item in value]
+        return value
+
+    def _mapping(self, node: Node, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        written: set[str] = set()
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            raw_key, key_node = self._value(event, depth + 1)
+            if isinstance(raw_key, dict | list):
+                hint = 'Put quotes around a template: "{{ ... }}".'
+                raise self._fatal(node, "A key must be plain text.", hint)
+            key = event.value if isinstance(event, yaml.ScalarEvent) else str(raw_key)
+            value, child = self._value(next(self.events), depth + 1)
+            if key == "<<" and isinstance(value, dict):
+                for name in (name for name in value if name not in mapping):
+                    mapping[name] = value[name]
+                    node.children[name], node.keys[name] = child.children[name], child.keys[name]
+            elif key in written:
+                hint = f"It is first on line {node.keys[key].line + 1}. Keep one of the two."
+                self.problems.append(Problem(f"Duplicate key `{key}`.", hint, key_node.location()))
+            else:
+                written.add(key)
+                mapping[key], node.children[key], node.keys[key] = value, child, key_node
+        return mapping

@@ -1,0 +1,42 @@
+"""Keeping other people's text inert in a terminal and in Markdown."""
+
+from __future__ import annotations
+
+import re
+
+# Control characters but tab and newline, direction overrides, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_INLINE_MARKUP = re.compile(
+    r"[\\`*\[\]<|]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # Inside a word an underscore is no emphasis.
+    r"|&(?=#?\w+;)|~(?=.*~)|(?<= )#(?=#*$)|!$"
+)
+_BLOCK_MARKER = re.compile(r"^(?:[#>]|[-+](?= |$)|[-=](?=[-=\s]*$))")
+_LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
+
+
+def printable(text: str) -> str:
+    """The text without anything that a terminal would obey."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def markdown_line(text: str) -> str:
+    """The text as one line of Markdown that shows exactly these characters."""
+    line = re.sub(r"\s*[\n\t\u2028\u2029]\s*", " ", printable(text)).strip(" ")
+    line = _INLINE_MARKUP.sub(r"\\\g<0>", line)
+    return _LIST_NUMBER.sub(r"\1\\\2", _BLOCK_MARKER.sub(r"\\\g<0>", line))
+
+
+def markdown_paragraphs(text: str) -> str:
+    """Like `markdown_line`, keeping paragraphs and line breaks."""
+    return "\n\n".join(
+        "  \n".join(markdown_line(line) for line in paragraph.split("\n"))
+        for paragraph in re.split(r"\n\s*\n", printable(text).strip())
+    )
+
+
+def markdown_code(text: str) -> str:
+    """A fenced block that the text cannot close."""
+    text = printable(text).strip("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
