@@ -1,0 +1,195 @@
+"""From events to state. Each event type has one method, and none of them decides anything."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from protorun.journal import record as parts
+from protorun.journal.record import Record
+
+Event = Mapping[str, Any]
+
+_ENVELOPE = ("seq", "at", "type")
+
+
+class RunState:
+    """The record, and the indexes through which the engine finds what already happened."""
+
+    def __init__(self, first: Event) -> None:
+        self.snapshot: Mapping[str, Any] = first["snapshot"]
+        self.options: dict[str, Any] = dict(first["options"])
+        self.record = Record(
+            format=first["format"],
+            status="running",
+            started=first["at"],
+            updated=first["at"],
+            **first["record"],
+        )
+        self.record.passes = {step["id"]: [] for step in self.record.plan}
+        self.seats: dict[str, parts.Seat] = {}
+        self.rounds: dict[str, parts.RoundPass] = {}
+        self.turns: dict[str, parts.Turn] = {}
+        self.calls: dict[str, parts.Call] = {}
+        self.entries: dict[str, parts.LedgerEntry] = {}
+        self.decisions: dict[str, Any] = {}
+        # By round id and seat, so that a view of the last few turns never scans the run.
+        self.spoken: dict[str, dict[str, list[tuple[parts.RoundPass, parts.Turn]]]] = {}
+        # For a question whose repairs ran out: how many of its calls are used up.
+        self.spent: dict[str, int] = {}
+        self.failures: dict[str, str] = {}
+        self.told: set[tuple[str, str, str | None]] = set()
+        self._turn_usage: dict[str, parts.Usage] = defaultdict(parts.Usage)
+        self._lengths_at_open: dict[str, tuple[int, int, int, int]] = {}
+
+    def apply(self, event: Event) -> None:
+        data = {key: value for key, value in event.items() if key not in _ENVELOPE}
+        for notice in data.pop("notices", ()):
+            self._notice(**notice)
+        getattr(self, "_on_" + event["type"].replace(".", "_"))(**data)
+        self.record.updated = event["at"]
+
+    def _notice(self, warning: bool, **notice: Any) -> None:
+        self.told.add((notice["kind"], notice["message"], notice["where"]))
+        (self.record.warnings if warning else self.record.notices).append(parts.Notice(**notice))
+
+    def _on_notice(self) -> None:
+        """An event that only carries notices."""
+
+    def _on_run_advanced(self, options: Mapping[str, Any]) -> None:
+        self.options.update(options)
+        self.record.status, self.record.error = "running", None
+
+    def _on_run_stopped(self, status: str, error: str | None = None) -> None:
+        self.record.status, self.record.error = status, error
+
+    def _on_decided(self, key: str, value: Any) -> None:
+        self.decisions[key] = value
+
+    def _on_seats_changed(self, joined: list[dict[str, Any]], left: list[str]) -> None:
+        for seat in joined:
+            if seat["id"] not in self.seats:
+                self.seats[seat["id"]] = parts.Seat(**seat)
+                self.record.seats.append(self.seats[seat["id"]])
+            self.seats[seat["id"]].present = True
+        for seat_id in left:
+            self.seats[seat_id].present = False
+
+    def _on_seats_assigned(self, runtimes: Mapping[str, Mapping[str, Any]]) -> None:
+        for seat_id, assigned in runtimes.items():
+            seat = self.seats[seat_id]
+            seat.runtime, seat.plugin = assigned["runtime"], assigned["plugin"]
+            seat.model = assigned["model"]
+        self.record.pending[:] = [p for p in self.record.pending if p.seat not in runtimes]
+
+    def _on_round_opened(self, **data: Any) -> None:
+        record = self.record
+        opened = parts.RoundPass(**data, position=len(record.rounds))
+        record.passes[opened.round].append(opened)
+        record.rounds.append(opened)
+        self.rounds[opened.id] = opened
+        self._lengths_at_open[opened.id] = (
+            len(record.turns),
+            len(record.calls),
+            len(record.warnings),
+            len(record.notices),
+        )
+
+    def _on_round_skipped(self, **data: Any) -> None:
+        if data["id"] not in self.rounds:
+            self._on_round_opened(**data)
+        skipped = self.rounds[data["id"]]
+        skipped.state, skipped.reason = "skipped", data["reason"]
+        self.record.pending.clear()
+
+    def _on_request_opened(self, **data: Any) -> None:
+        self.record.pending.append(parts.Pending(**data))
+
+    def _on_call_finished(self, usage: Mapping[str, Any], **data: Any) -> None:
+        call = parts.Call(**data, usage=parts.Usage(**usage))
+        self.calls[call.id] = call
+        self.record.calls.append(call)
+        self.record.usage.add(call.usage)
+        if call.seat in self.seats:
+            self.seats[call.seat].usage.add(call.usage)
+        if call.turn:
+            self._turn_usage[call.turn].add(call.usage)
+        self._settle(call.id)
+
+    def _settle(self, request_id: str) -> None:
+        self.record.pending[:] = [item for item in self.record.pending if item.id != request_id]
+
+    def _on_reply_rejected(self, call: str, faults: list[str]) -> None:
+        self.calls[call].faults = faults
+
+    def _on_attempts_spent(self, key: str, count: int) -> None:
+        self.spent[key] = count
+
+    def _on_turn_failed(self, turn: str, seat: str, reason: str) -> None:
+        self.failures[turn] = reason
+
+    def _on_turn_accepted(self, within: str, **data: Any) -> None:
+        for key in ("annotations", "dropped"):
+            data[key] = [parts.Annotation(**note) for note in data[key]]
+        turn = parts.Turn(**data, usage=self._turn_usage[data["id"]])
+        self.rounds[within].turns.append(turn)
+        self.turns[turn.id] = turn
+        self.record.turns.append(turn)
+
+    def _on_gate_answered(self, **data: Any) -> None:
+        answer = parts.GateAnswer(**data)
+        self.rounds[answer.id].gate = answer
+        self.record.gates.append(answer)
+        for answered in answer.entries:
+            ruling = {"gate": answer.id, "text": answered["answer"]}
+            self.entries[answered["id"]].rulings.append(ruling)
+        self._settle(answer.id)
+
+    def _on_round_closed(self, id: str, **outcome: Any) -> None:
+        closed = self.rounds[id]
+        closed.state = "closed"
+        closed.reason, closed.iterations = outcome.get("reason"), outcome.get("iterations")
+        self.record.pending.clear()
+        if "turns" in outcome:
+            self._close_turns(closed, outcome["turns"])
+        closed.absences = [parts.Absence(**absence) for absence in outcome.get("absences", ())]
+        self.record.absences += closed.absences
+        if "verdict" in outcome:
+            closed.verdict = parts.Verdict(**outcome["verdict"])
+            self.record.verdicts.append(closed.verdict)
+        if closed.gate:
+            closed.gate.shared = outcome["shared"]
+        if "cast" in outcome:
+            self._on_seats_changed(**outcome["cast"])
+            closed.seats = outcome["members"]
+        self._update_ledger(closed, **outcome.get("ledger", {}))
+        self._lengths_at_open.pop(id)
+
+    def _close_turns(self, closed: parts.RoundPass, order: list[str]) -> None:
+        """Put the round in seat order, so that the record never depends on who was faster."""
+        rank = {turn_id: index for index, turn_id in enumerate(order)}
+        record = self.record
+        turns, calls, warnings, notices = self._lengths_at_open[closed.id]
+        closed.turns.sort(key=lambda turn: rank[turn.id])
+        record.turns[turns:] = closed.turns
+        record.calls[calls:] = sorted(record.calls[calls:], key=lambda c: rank.get(c.turn or "", 0))
+        for told, start in ((record.warnings, warnings), (record.notices, notices)):
+            told[start:] = sorted(told[start:], key=lambda n: rank.get(n.where or "", -1))
+        for turn in closed.turns:
+            self.spoken.setdefault(turn.round, {}).setdefault(turn.seat, []).append((closed, turn))
+
+    def _update_ledger(self, closed: parts.RoundPass, **changes: Any) -> None:
+        for data in changes.get("entries", ()):
+            notes = [parts.Annotation(**note) for note in data["annotations"]]
+            entry = parts.LedgerEntry(**{**data, "annotations": notes})
+            self.entries[entry.id] = entry
+            closed.entries.append(entry)
+            self.record.ledger.append(entry)
+        for pair in changes.get("links", ()):
+            for one, other in (pair, pair[::-1]):
+                if other not in self.entries[one].linked:
+                    self.entries[one].linked.append(other)
+        for entry_id, fate in changes.get("fates", {}).items():
+            self.entries[entry_id].status = fate["status"]
+            self.entries[entry_id].accounts += [parts.Account(**a) for a in fate["accounts"]]

@@ -1,0 +1,70 @@
+"""A store that keeps nothing past the process, for trials that should leave no run behind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from protorun.errors import RunBusyError, UsageError
+from protorun.journal.record import RunSummary
+
+
+@dataclass
+class _HeldRun:
+    summary: RunSummary
+    lines: list[bytes]
+    notes: list[bytes] = field(default_factory=list)
+    active: bool = False
+
+    def append(self, line: bytes) -> None:
+        self.lines.append(line)
+
+    def sync(self) -> None:
+        """Memory has nowhere more durable to go."""
+
+    def summarize(self, summary: RunSummary) -> None:
+        self.summary = summary
+
+    def close(self) -> None:
+        self.active = False
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self.runs: dict[str, _HeldRun] = {}
+
+    def create(self, summary: RunSummary, lines: list[bytes]) -> None:
+        if summary.run in self.runs:
+            raise UsageError(f"There is already a run `{summary.run}`.", "Choose another id.")
+        self.runs[summary.run] = _HeldRun(summary, list(lines))
+
+    def open(self, run_id: str) -> _HeldRun:
+        if self.is_active(run_id):
+            raise RunBusyError(f"Run {run_id} is being worked on.", "Wait for it.")
+        self.runs[run_id].active = True
+        return self.runs[run_id]
+
+    def read(self, run_id: str, start: int = 0) -> list[bytes]:
+        return self.runs[run_id].lines[start:]
+
+    def post(self, run_id: str, line: bytes) -> None:
+        self.runs[run_id].notes.append(line)
+
+    def posted(self, run_id: str) -> list[bytes]:
+        return list(self.runs[run_id].notes)
+
+    def exists(self, run_id: str) -> bool:
+        return run_id in self.runs
+
+    def is_active(self, run_id: str) -> bool:
+        return self.runs[run_id].active
+
+    def summaries(self) -> Iterator[RunSummary]:
+        return (replace(run.summary) for run in list(self.runs.values()))
+
+    def remove(self, run_id: str) -> None:
+        self.open(run_id)
+        del self.runs[run_id]
+
+    def locate(self, run_id: str) -> str:
+        return f"memory:{run_id}"

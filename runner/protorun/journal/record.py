@@ -1,0 +1,303 @@
+"""The record of a run: all that `show`, exporters and live views ever read.
+
+schemas/record.schema.json describes its JSON form, field by field.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+FORMAT = 1
+
+# Links between parts of the record, left out of its JSON form.
+_LINK = {"link": True}
+
+
+@dataclass
+class Part:
+    """Fields read as attributes or, as in the JSON form, by key."""
+
+    def to_dict(self) -> dict[str, Any]:
+        own = (item.name for item in fields(self) if not item.metadata.get("link"))
+        return {name: _plain(getattr(self, name)) for name in own}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.__dataclass_fields__:
+            raise KeyError(name)
+        return getattr(self, name)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Part):
+        return value.to_dict()
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value
+
+
+@dataclass
+class Usage(Part):
+    """A figure is None once any call's share of it is unknown. Input includes cached tokens."""
+
+    calls: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cached_tokens: int | None = 0
+    cost: float | None = 0
+
+    def add(self, other: Usage) -> None:
+        for name in ("calls", "input_tokens", "output_tokens", "cached_tokens", "cost"):
+            mine, theirs = self[name], other[name]
+            setattr(self, name, None if mine is None or theirs is None else mine + theirs)
+
+
+@dataclass
+class Seat(Part):
+    id: str
+    name: str
+    spec: str
+    role: str | None = None
+    index: int = 1
+    present: bool = True
+    runtime: str | None = None
+    plugin: str | None = None
+    model: str | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass
+class Call(Part):
+    """One exchange with a model. `purpose` is `turn`, `repair`, `validator` or `judge`."""
+
+    id: str
+    purpose: str
+    turn: str | None
+    seat: str | None
+    runtime: str
+    model: str | None
+    system: str
+    messages: list[dict[str, str]]
+    text: str
+    finish: str = "stop"
+    seconds: float | None = None
+    retries: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    # Why the reply was not accepted.
+    faults: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Annotation(Part):
+    """What a validator found. `kind` is `mark`, `flag` or `dropped`."""
+
+    validator: str
+    kind: str
+    path: str
+    status: str
+    message: str = ""
+    data: Any = None
+
+
+@dataclass
+class Turn(Part):
+    id: str
+    round: str
+    iteration: int
+    seat: str
+    runtime: str
+    model: str | None
+    output: Any
+    item: Any = None
+    # For anonymous views: the seat behind each label that this turn was shown.
+    aliases: dict[str, str] = field(default_factory=dict)
+    annotations: list[Annotation] = field(default_factory=list)
+    dropped: list[Annotation] = field(default_factory=list)
+    repairs: int = 0
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass
+class Absence(Part):
+    turn: str
+    round: str
+    iteration: int
+    seat: str
+    reason: str
+
+
+@dataclass
+class Verdict(Part):
+    id: str
+    round: str
+    iteration: int
+    judge: str
+    counted: str | None
+    result: dict[str, Any]
+
+
+@dataclass
+class GateAnswer(Part):
+    id: str
+    round: str
+    iteration: int
+    choice: str
+    text: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+    by_default: bool = False
+    # The ledger entries that were answered, each as {id, kind, text, answer}.
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    shared: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Account(Part):
+    """What one seat said of a ledger entry. The status is `omitted` where it said nothing."""
+
+    round: str
+    iteration: int
+    seat: str
+    status: str
+    reason: str = ""
+
+
+@dataclass
+class LedgerEntry(Part):
+    id: str
+    kind: str
+    round: str
+    iteration: int
+    seat: str
+    turn: str
+    path: str
+    text: str
+    item: Any
+    annotations: list[Annotation] = field(default_factory=list)
+    linked: list[str] = field(default_factory=list)
+    status: str = "open"
+    accounts: list[Account] = field(default_factory=list)
+    # People's answers at gates, each as {gate, text}.
+    rulings: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Note(Part):
+    """Prose posted from outside the run."""
+
+    id: str
+    author: str
+    text: str
+    iteration: int
+    posted: str
+    meta: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Notice(Part):
+    """Something that the reader must be told. A headline goes at the top of the report."""
+
+    kind: str
+    message: str
+    where: str | None = None
+    headline: bool = False
+
+
+@dataclass
+class Pending(Part):
+    """What a waiting run needs: an answer at a `gate`, or a `reply` carried by hand."""
+
+    id: str
+    kind: str
+    round: str
+    iteration: int
+    prompt: str
+    seat: str | None = None
+    choices: list[dict[str, Any]] = field(default_factory=list)
+    default: str | None = None
+    free_text: str | None = None
+    # The call that a reply completes.
+    call: dict[str, Any] = field(default_factory=dict, repr=False, metadata=_LINK)
+
+
+@dataclass
+class RoundPass(Part):
+    """One pass through a round. `state` is `open`, `closed` or `skipped`."""
+
+    id: str
+    round: str
+    kind: str
+    path: list[int]
+    state: str = "open"
+    seats: list[str] = field(default_factory=list)
+    # Why it was skipped (`condition`, `caller`), or why the loop ended (`until`, `max`).
+    reason: str | None = None
+    iterations: int | None = None
+    # How many notes had been posted when it opened.
+    notes: int = 0
+    position: int = field(default=0, repr=False, metadata=_LINK)
+    turns: list[Turn] = field(default_factory=list, repr=False, metadata=_LINK)
+    absences: list[Absence] = field(default_factory=list, repr=False, metadata=_LINK)
+    entries: list[LedgerEntry] = field(default_factory=list, repr=False, metadata=_LINK)
+    verdict: Verdict | None = field(default=None, repr=False, metadata=_LINK)
+    gate: GateAnswer | None = field(default=None, repr=False, metadata=_LINK)
+
+    @property
+    def iteration(self) -> int:
+        return self.path[-1] if self.path else 1
+
+
+@dataclass
+class Record(Part):
+    format: int
+    run: str
+    protocol: str
+    title: str
+    status: str
+    started: str
+    updated: str
+    seed: int
+    language: str
+    inputs: dict[str, Any]
+    # Every round as written, each as {id, kind, title, loops}.
+    plan: list[dict[str, Any]]
+    tags: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    pending: list[Pending] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    seats: list[Seat] = field(default_factory=list)
+    rounds: list[RoundPass] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+    absences: list[Absence] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    gates: list[GateAnswer] = field(default_factory=list)
+    ledger: list[LedgerEntry] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    labels: dict[str, Any] = field(default_factory=dict, repr=False, metadata=_LINK)
+    roles: list[dict[str, Any]] = field(default_factory=list, repr=False, metadata=_LINK)
+    # The passes of each round, by its id, oldest first.
+    passes: dict[str, list[RoundPass]] = field(default_factory=dict, repr=False, metadata=_LINK)
+    renderer: Callable[[Record], str] | None = field(default=None, repr=False, metadata=_LINK)
+
+    def report(self) -> str:
+        """The run as Markdown."""
+        if self.renderer is None:
+            raise ValueError("This record did not come from a Runner, so it has no report.")
+        return self.renderer(self)
+
+
+@dataclass
+class RunSummary(Part):
+    """A line in the list of runs, kept apart so that listing reads no journal."""
+
+    run: str
+    protocol: str
+    status: str
+    started: str
+    subject: str = ""
+    tags: dict[str, Any] = field(default_factory=dict)
