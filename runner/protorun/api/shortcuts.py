@@ -1,0 +1,73 @@
+"""A whole run in one call."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from protorun.api.debate import RuntimeChoice
+from protorun.api.runner import Runner, StrPath
+from protorun.engine.budget import Budget
+from protorun.errors import UsageError
+from protorun.journal.record import Record
+
+
+async def arun(
+    protocol: StrPath,
+    inputs: Mapping[str, Any] | None = None,
+    *,
+    runtime: RuntimeChoice = None,
+    yes: bool = False,
+    run_id: str | None = None,
+    seed: int | None = None,
+    budget: Budget | None = None,
+    config: StrPath | None = None,
+    plugins: Iterable[object] = (),
+) -> Record:
+    """Run a protocol until it ends, fails or waits for a person; `status` says which.
+
+    A bad protocol, input or runtime raises a UsageError before any call.
+    """
+    async with Runner(config=config, plugins=plugins) as runner:
+        debate = runner.start(protocol, inputs, runtime=runtime, run_id=run_id, seed=seed, yes=yes)
+        return await debate.advance(budget=budget)
+
+
+def run(
+    protocol: StrPath,
+    inputs: Mapping[str, Any] | None = None,
+    *,
+    runtime: RuntimeChoice = None,
+    yes: bool = False,
+    run_id: str | None = None,
+    seed: int | None = None,
+    budget: Budget | None = None,
+    config: StrPath | None = None,
+    plugins: Iterable[object] = (),
+) -> Record:
+    """`arun`, for code that has no event loop."""
+    if _loop_is_running():
+        hint = "Use `await protorun.arun(...)` here."
+        raise UsageError("protorun.run() cannot be called while an event loop runs.", hint)
+    return asyncio.run(
+        arun(
+            protocol,
+            inputs,
+            runtime=runtime,
+            yes=yes,
+            run_id=run_id,
+            seed=seed,
+            budget=budget,
+            config=config,
+            plugins=plugins,
+        )
+    )
+
+
+def _loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

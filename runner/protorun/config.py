@@ -1,0 +1,62 @@
+"""The user's configuration. It is never picked up from the working directory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from protorun.errors import UsageError
+from protorun.locations import config_folder
+
+
+@dataclass(frozen=True)
+class Config:
+    default: str | None = None
+    runtimes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    plugins: tuple[Path, ...] = ()
+    roles: tuple[Path, ...] = ()
+    store: str | None = None
+    path: Path | None = None
+
+
+def default_config_path() -> Path:
+    return config_folder() / "config.yaml"
+
+
+def load_config(named: str | os.PathLike[str] | None = None) -> Config:
+    """From the named file, else PROTORUN_CONFIG, else the user's configuration folder."""
+    named = named or os.environ.get("PROTORUN_CONFIG")
+    path = Path(named).expanduser().absolute() if named else default_config_path()
+    if os.path.exists(path):
+        return _read(path)
+    if named:
+        hint = "Correct --config or PROTORUN_CONFIG."
+        raise UsageError(f"There is no configuration file {path}.", hint)
+    return Config()
+
+
+def _read(path: Path) -> Config:
+    from protorun.language.schemas import bundled_schema, check_against
+    from protorun.language.source import parse_yaml
+    from protorun.text.files import read_text
+
+    source = parse_yaml(read_text(path), str(path))
+    values = {} if source.value is None else source.value
+    check_against(source, (), values, bundled_schema("config.schema"))
+    source.raise_faults()
+
+    def beside(name: str) -> Path:
+        return path.parent / Path(name).expanduser()
+
+    store = values.get("store")
+    return Config(
+        default=values.get("default"),
+        runtimes=values.get("runtimes", {}),
+        plugins=tuple(map(beside, values.get("plugins", ()))),
+        roles=tuple(map(beside, values.get("roles", ()))),
+        store=store if not store or "://" in store else str(beside(store)),
+        path=path,
+    )

@@ -1,0 +1,120 @@
+"""The `ask` round: seats speak, together or in turn, and the round closes on a quorum."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+
+from protorun.engine import ledger
+from protorun.engine.budget import BudgetError
+from protorun.engine.context import Suspended, Walk
+from protorun.engine.turn import Task, record_turn, take_turn
+from protorun.engine.views import Sight, seat_scope
+from protorun.errors import CallError, ProtorunError, UnreadableReplyError
+from protorun.journal.journal import notice
+from protorun.journal.record import RoundPass
+from protorun.language.model import AskRound
+from protorun.language.templates import TemplateError
+
+CALLER_RUNTIME = "caller"
+
+
+async def run_ask(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
+    needed = len(opened.seats) if round_.quorum is None else round_.quorum
+    if len(opened.seats) < needed:
+        message = f"`{opened.id}` needs {needed} seats, and has {len(opened.seats)}."
+        raise ProtorunError(message, "Start again with more seats, or lower `quorum`.")
+    waves = [[seat] for seat in opened.seats] if round_.in_turn else [opened.seats]
+    tasks: list[Task] = []
+    failures: dict[str, ProtorunError] = {}
+    absent: set[str] = set()
+    for wave in waves:
+        wave_tasks = [task for seat_id in wave for task in _tasks(walk, round_, opened, seat_id)]
+        tasks += wave_tasks
+        failures |= await _run_together(walk, wave_tasks)
+        absent = {task.seat.id for task in tasks if task.id in failures}
+        if len(opened.seats) - len(absent) < needed:
+            raise _short_of_quorum(opened, needed, failures)
+    absences = [
+        {"turn": task.id, "seat": task.seat.id, "reason": failures[task.id].message}
+        for task in tasks
+        if task.id in failures
+    ]
+    changes, warnings = ledger.changes_at_close(walk.state, round_, tasks)
+    walk.close(
+        opened,
+        turns=[task.id for task in tasks],
+        absences=[{**a, "round": round_.id, "iteration": opened.iteration} for a in absences],
+        ledger=changes,
+        notices=[
+            *(notice("absent", a["reason"], a["turn"], warning=True) for a in absences),
+            *warnings,
+        ],
+    )
+
+
+def _tasks(walk: Walk, round_: AskRound, opened: RoundPass, seat_id: str) -> Iterator[Task]:
+    seat = walk.state.seats[seat_id]
+    number = 0
+    for reverse in (False, True) if round_.both_orders else (False,):
+        sight = Sight(walk, round_, opened, seat, reverse)
+        scope = {**seat_scope(walk, seat), "iteration": opened.iteration, **sight.views}
+        scopes = [scope]
+        if round_.for_each:
+            items = walk.templates.evaluate(round_.for_each, scope, f"`for_each` of `{round_.id}`")
+            if not isinstance(items, list):
+                raise TemplateError(f"`for_each` of `{round_.id}` must give a list.", "Correct it.")
+            scopes = [{**scope, "item": item} for item in items]
+        for one in scopes:
+            number += 1
+            suffix = f".{number}" if round_.for_each or round_.both_orders else ""
+            yield Task(f"{opened.id}.{seat_id}{suffix}", round_, opened, seat, sight, one)
+
+
+async def _run_together(walk: Walk, tasks: list[Task]) -> dict[str, ProtorunError]:
+    """The failures that make a seat absent. Whatever else stops one turn, the others finish."""
+    results = await asyncio.gather(*(_run(walk, task) for task in tasks), return_exceptions=True)
+    failures: dict[str, ProtorunError] = {}
+    stops: list[BaseException] = []
+    for task, result in zip(tasks, results, strict=True):
+        if isinstance(result, CallError | UnreadableReplyError):
+            failures[task.id] = result
+        elif result is not None:
+            stops.append(result)
+    if stops:
+        # A fault outranks a spent budget, which outranks waiting.
+        raise min(stops, key=lambda stop: {Suspended: 2, BudgetError: 1}.get(type(stop), 0))
+    return failures
+
+
+async def _run(walk: Walk, task: Task) -> None:
+    state, opened = walk.state, task.opened
+    if task.id in state.turns:
+        return
+    if task.round.id in walk.steering.play:
+        told = notice("played", "The program that drove the run supplied this turn.", task.id)
+        output = walk.steering.play[task.round.id]
+        content = {"output": output, "annotations": [], "dropped": [], "notices": [told]}
+        record_turn(walk, task, runtime=CALLER_RUNTIME, model=None, **content)
+        return
+    if task.round.in_turn and task.id in state.failures:
+        later = opened.seats[opened.seats.index(task.seat.id) + 1 :]
+        # Those who spoke after the failure did not hear this seat, so its moment has passed.
+        heard = (call.seat for call in state.calls.values() if call.id.startswith(f"{opened.id}."))
+        if {*heard, *(pending.seat for pending in state.record.pending)}.intersection(later):
+            raise CallError(state.failures[task.id])
+    try:
+        await take_turn(walk, task)
+    except (CallError, UnreadableReplyError) as error:
+        walk.journal.write("turn.failed", turn=task.id, seat=task.seat.id, reason=error.message)
+        raise
+
+
+def _short_of_quorum(
+    opened: RoundPass, needed: int, failures: dict[str, ProtorunError]
+) -> ProtorunError:
+    lines = [f"The round `{opened.id}` needs {needed} of its {len(opened.seats)} seats."]
+    for turn_id, error in list(failures.items())[:10]:
+        lines.append(f"Seat {turn_id.removeprefix(opened.id + '.')}: {error.message}")
+    hints = dict.fromkeys(error.hint for error in failures.values() if error.hint)
+    return ProtorunError("\n".join(lines), "\n".join(hints))

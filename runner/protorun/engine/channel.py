@@ -1,0 +1,154 @@
+"""What every runtime gets from the runner: a queue, time-outs, retries, prices and redaction."""
+
+from __future__ import annotations
+
+import asyncio
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from protorun.engine.budget import Budget
+from protorun.errors import CallError, ProtorunError, describe_crash
+from protorun.journal.record import Usage
+from protorun.plugin.runtime import AwaitingPerson, Reply, Request, Runtime
+
+_LONGEST_BACKOFF = 30.0
+_LONGEST_WAIT = 300.0
+# A shorter "secret", such as the key `none` that local servers take, would blank ordinary words.
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The settings of a runtime that the runner applies itself."""
+
+    model: str | None = None
+    timeout: float = 900
+    stall_timeout: float = 300
+    retries: int = 4
+    concurrency: int = 16
+    prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    reply: Reply
+    usage: Usage
+    seconds: float
+    retries: list[str]
+
+
+class Channel:
+    def __init__(self, runtime: Runtime, policy: Policy) -> None:
+        self.runtime = runtime
+        self.policy = policy
+        self.by_hand = bool(getattr(runtime, "by_hand", False))
+        self._slots = asyncio.Semaphore(policy.concurrency)
+
+    def redact(self, text: str) -> str:
+        for secret in getattr(self.runtime, "secrets", ()):
+            if secret and len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "[redacted]")
+        return text
+
+    async def call(self, request: Request, budget: Budget) -> Exchange:
+        # The slot is kept through a back-off, so that a rate limit slows every caller.
+        async with self._slots:
+            budget = Budget() if self.by_hand else budget
+            budget.reserve()
+            exchange = None
+            try:
+                request.listener({"type": "call.started"})
+                exchange = await self._with_retries(request)
+                return exchange
+            finally:
+                budget.release(exchange.usage if exchange else None)
+
+    async def _with_retries(self, request: Request) -> Exchange:
+        clock = asyncio.get_running_loop().time
+        started = clock()
+        retries: list[str] = []
+        while True:
+            try:
+                reply = await self._attempt(request)
+            except CallError as error:
+                message = self.redact(error.message)
+                wait = self._wait(error, len(retries))
+                if wait is None:
+                    tries = f" (tried {len(retries) + 1} times)" if retries else ""
+                    raise CallError(message + tries, self.redact(error.hint)) from None
+                retries.append(message)
+                request.listener({"type": "call.retry", "message": message, "wait": wait})
+                await asyncio.sleep(wait)
+            else:
+                reply = replace(reply, text=self.redact(reply.text))
+                usage = self._usage(request, reply)
+                return Exchange(reply, usage, round(clock() - started, 3), retries)
+
+    def _wait(self, error: CallError, retried: int) -> float | None:
+        if not error.retryable or retried >= self.policy.retries:
+            return None
+        if error.retry_after is None:
+            return min(_LONGEST_BACKOFF, 2.0 ** min(retried, 10)) * random.uniform(0.5, 1)
+        if error.retry_after > _LONGEST_WAIT:
+            return None
+        return max(0, error.retry_after) + random.uniform(0, 0.25)
+
+    async def _attempt(self, request: Request) -> Reply:
+        clock, policy = asyncio.get_running_loop().time, self.policy
+        deadline = clock() + policy.timeout
+        timer = asyncio.timeout_at(deadline)
+        running = True
+
+        def listen(event: Mapping[str, Any]) -> None:
+            nonlocal deadline
+            if not running or timer.expired():
+                return
+            if event["type"] == "call.progress":
+                deadline = clock() + policy.timeout
+                timer.reschedule(deadline)
+            elif event["type"] == "call.text":
+                timer.reschedule(min(deadline, clock() + policy.stall_timeout))
+            words = {key: self.redact(event[key]) for key in ("text", "message") if key in event}
+            request.listener({**event, **words})
+
+        try:
+            async with timer:
+                reply = await self.runtime.complete(replace(request, listener=listen))
+        except (CallError, AwaitingPerson):
+            raise
+        except ProtorunError as error:
+            raise CallError(error.message, error.hint) from None
+        except Exception as error:
+            if timer.expired():
+                raise self._timed_out(stalled=timer.when() != deadline) from None
+            hint = "This is a fault in the runtime's plugin. Tell its author."
+            raise CallError(describe_crash(error), hint) from None
+        finally:
+            running = False
+        if not isinstance(reply, Reply) or not isinstance(reply.text, str):
+            raise CallError("The runtime did not return a Reply.", "Return Reply(text=...).")
+        return reply
+
+    def _timed_out(self, *, stalled: bool) -> CallError:
+        if stalled:
+            message = f"The stream was silent for {self.policy.stall_timeout:g} s."
+        else:
+            message = f"There was no whole reply within {self.policy.timeout:g} s."
+        setting = "stall_timeout" if stalled else "timeout"
+        hint = f"If the model is only slow, raise `{setting}` in the runtime's configuration."
+        return CallError(message, hint, retryable=True)
+
+    def _usage(self, request: Request, reply: Reply) -> Usage:
+        prices, cost = self.policy.prices, reply.cost
+        models = (reply.model, request.model, "default")
+        price = next((prices[model] for model in models if model and model in prices), None)
+        if price and reply.input_tokens is not None and reply.output_tokens is not None:
+            cached = reply.cached_tokens or 0
+            cost = (
+                (reply.input_tokens - cached) * price["input"]
+                + cached * price.get("cached", price["input"])
+                + reply.output_tokens * price["output"]
+            ) / 1_000_000
+        return Usage(1, reply.input_tokens, reply.output_tokens, reply.cached_tokens, cost)

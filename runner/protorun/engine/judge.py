@@ -1,0 +1,44 @@
+"""The `judge` round: a plugin decides from the latest pass of the rounds that it reads."""
+
+from __future__ import annotations
+
+from protorun.engine.asking import PluginContext
+from protorun.engine.context import Walk
+from protorun.engine.views import latest_pass
+from protorun.journal.journal import notice
+from protorun.journal.record import RoundPass
+from protorun.language.model import JudgeRound
+from protorun.plugin.review import Poll
+
+
+async def run_judge(walk: Walk, round_: JudgeRound, opened: RoundPass) -> None:
+    record = walk.state.record
+    counted = latest_pass(walk, round_.sources)
+    turns, absences = (counted.turns, counted.absences) if counted else ([], [])
+    passes = (done for name in round_.sources for done in record.passes[name])
+    earlier = [done for done in passes if done.state == "closed" and done is not counted]
+    earlier.sort(key=lambda done: done.position)
+    poll = Poll(
+        tuple(turns),
+        len(turns) + len(absences),
+        tuple(absences),
+        record.inputs,
+        [done.turns for done in earlier],
+    )
+    context = PluginContext(walk, round_.use, opened, None, None)
+    result = await context.run(walk.plugins[round_.id, 0].judge, poll, dict)
+    verdict = {"id": opened.id, "round": round_.id, "iteration": opened.iteration}
+    warnings = result.get("warnings")
+    walk.close(
+        opened,
+        verdict={
+            **verdict,
+            "judge": round_.use,
+            "counted": counted and counted.id,
+            "result": result,
+        },
+        notices=[
+            notice("verdict", str(message), opened.id, warning=True)
+            for message in (warnings if isinstance(warnings, list) else ())
+        ],
+    )

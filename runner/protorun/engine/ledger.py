@@ -1,0 +1,189 @@
+"""The ledger: numbering what seats raise, and holding later rounds to account for it.
+
+An entry takes a status only when every seat that was asked gives it that status. Seats that
+differ leave it `disputed`, and silence leaves it `open`, so no one seat can close an entry.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from protorun.engine.settle import Finding
+from protorun.journal.fold import RunState
+from protorun.journal.journal import notice
+from protorun.journal.record import Account, LedgerEntry, Turn
+from protorun.language.model import Accounting, AskRound, LedgerFeed, Schema
+from protorun.language.schemas import dereference
+from protorun.text import paths
+from protorun.text.outline import outline
+from protorun.text.words import similarity
+
+if TYPE_CHECKING:
+    from protorun.engine.turn import Task
+
+Views = Mapping[str, Sequence[Mapping[str, Any]]]
+
+OMITTED, ABSENT = "omitted", "absent"
+# The share of terms from which two seats are taken to say the same thing.
+LINK_SIMILARITY = 0.6
+_DIGITS = "0123456789"
+
+
+def _due(accounting: Accounting, views: Views) -> list[str]:
+    return [entry["id"] for entry in views[accounting.view]]
+
+
+def _id(value: Any) -> str:
+    return str(value).strip().upper()
+
+
+def _accounts_in(output: Any, accounting: Accounting) -> Iterator[tuple[paths.Path, str, Any]]:
+    for path, item in paths.select(output, accounting.at):
+        if isinstance(item, dict) and "status" in item:
+            yield path, _id(item.get("id")), item
+
+
+def narrowed(schema: Schema, round_: AskRound, views: Views) -> Schema:
+    """The schema as the model gets it: told which ids to account for, and so how many."""
+    if not round_.accounts:
+        return schema
+    guide = deepcopy(dict(schema))
+    for accounting in round_.accounts:
+        node: Any = guide
+        for key in accounting.at.split("."):
+            node = _own_copy(node.get("properties", {}), key, schema)
+        fields = _own_copy(node, "items", schema).get("properties", {})
+        due = _due(accounting, views)
+        if "id" in fields:
+            node.update(minItems=len(due), maxItems=len(due))
+            if due:
+                fields["id"] = {"type": "string", "enum": due}
+    return guide
+
+
+def _own_copy(parent: dict[str, Any], key: str, root: Schema) -> dict[str, Any]:
+    """The subschema, no longer shared through a `$ref`; an empty one where there is none."""
+    found = dereference(parent.get(key), root)
+    if not isinstance(found, dict):
+        return {}
+    parent[key] = own = deepcopy(found)
+    return own
+
+
+def accounting_faults(accounting: Accounting, output: Any, views: Views) -> list[Finding]:
+    due = _due(accounting, views)
+    faults, seen = [], set()
+    for path, entry_id, _ in _accounts_in(output, accounting):
+        if entry_id not in due:
+            message = f"There is no entry {entry_id}. The ids are: {', '.join(due) or 'none'}."
+            faults.append(Finding("fault", path, "unknown id", message))
+        elif entry_id in seen:
+            faults.append(Finding("fault", path, "repeated id", f"{entry_id} is listed twice."))
+        seen.add(entry_id)
+    if missing := [entry_id for entry_id in due if entry_id not in seen]:
+        message = f"Not accounted for: {', '.join(missing)}."
+        faults.append(Finding("fault", tuple(accounting.at.split(".")), OMITTED, message))
+    return faults
+
+
+def changes_at_close(
+    state: RunState, round_: AskRound, tasks: Sequence[Task]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """What the round does to the ledger, and the warnings that come of it."""
+    if not round_.feeds and not round_.accounts:
+        return {}, []
+    turns = [state.turns[task.id] for task in tasks if task.id in state.turns]
+    counts = Counter(entry_id.rstrip(_DIGITS) for entry_id in state.entries)
+    entries: list[LedgerEntry] = []
+    links: list[list[str]] = []
+    for feed in round_.feeds:
+        fed = [entry for turn in turns for entry in _entries(feed, turn, counts)]
+        entries += fed
+        links += _alike(feed, fed)
+    accounts: dict[str, list[Account]] = {}
+    for task in tasks:
+        for accounting in round_.accounts:
+            links += _collect(task, accounting, state.turns.get(task.id), accounts)
+    fates = {
+        entry_id: {"status": _status(said), "accounts": [account.to_dict() for account in said]}
+        for entry_id, said in accounts.items()
+    }
+    changes = {"entries": [entry.to_dict() for entry in entries], "links": links, "fates": fates}
+    return changes, list(_unflagged_omissions(state, tasks, accounts))
+
+
+def _fields_text(item: Any, names: Sequence[str]) -> str:
+    if not names:
+        return outline(item)
+    return " — ".join(outline(value) for name in names for _, value in paths.select(item, name))
+
+
+def _entries(feed: LedgerFeed, turn: Turn, counts: Counter[str]) -> Iterator[LedgerEntry]:
+    for steps, item in paths.select(turn.output, feed.at):
+        counts[feed.prefix] += 1
+        path = paths.dotted(steps)
+        notes = [
+            replace(note, path=note.path[len(path) + 1 :] if path else note.path)
+            for note in turn.annotations
+            if paths.is_within(note.path, path)
+        ]
+        origin = (turn.round, turn.iteration, turn.seat, turn.id, path)
+        text = _fields_text(item, feed.text) or outline(item)
+        yield LedgerEntry(
+            f"{feed.prefix}{counts[feed.prefix]}", feed.kind, *origin, text, item, notes
+        )
+
+
+def _alike(feed: LedgerFeed, entries: list[LedgerEntry]) -> Iterator[list[str]]:
+    texts = {entry.id: _fields_text(entry.item, feed.link_by or feed.text) for entry in entries}
+    for one, other in combinations(entries, 2):
+        if one.seat != other.seat and similarity(texts[one.id], texts[other.id]) >= LINK_SIMILARITY:
+            yield [one.id, other.id]
+
+
+def _collect(
+    task: Task, accounting: Accounting, turn: Turn | None, accounts: dict[str, list[Account]]
+) -> list[list[str]]:
+    """Add what the turn says of each entry that it was shown. Returns the links that it draws."""
+    due = _due(accounting, task.sight.views)
+    given = list(_accounts_in(turn.output, accounting)) if turn else []
+    who = (task.round.id, task.opened.iteration, task.seat.id)
+    links = []
+    for entry_id in due:
+        items = [item for _, item_id, item in given if item_id == entry_id]
+        statuses = {str(item["status"]) for item in items} or {OMITTED if turn else ABSENT}
+        status = statuses.pop() if len(statuses) == 1 else "disputed"
+        reason = " ".join(dict.fromkeys(str(item.get("reason", "")) for item in items))
+        accounts.setdefault(entry_id, []).append(Account(*who, status, reason))
+        twins = {_id(twin) for item in items for _, twin in paths.select(item, "same_as")}
+        links += [[entry_id, other] for other in due if other in twins and other != entry_id]
+    return links
+
+
+def _status(said: list[Account]) -> str:
+    statuses = {account.status for account in said}
+    if len(statuses - {OMITTED, ABSENT}) > 1:
+        return "disputed"
+    return "open" if statuses & {OMITTED, ABSENT} else statuses.pop()
+
+
+def _unflagged_omissions(
+    state: RunState, tasks: Sequence[Task], accounts: Mapping[str, list[Account]]
+) -> Iterator[dict[str, Any]]:
+    """An omission is always a warning, even where no check raised a flag for it."""
+    for task in tasks:
+        turn = state.turns.get(task.id)
+        if turn and not any(note.status == OMITTED for note in turn.annotations):
+            omitted = [
+                entry_id
+                for entry_id, said in accounts.items()
+                if any(a.seat == turn.seat and a.status == OMITTED for a in said)
+            ]
+            if omitted:
+                message = f"Not accounted for: {', '.join(omitted)}."
+                yield notice("flagged", message, turn.id, warning=True)

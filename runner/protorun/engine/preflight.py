@@ -1,0 +1,72 @@
+"""What is settled before a walk, so that a mistake in the set-up costs no call."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from protorun.engine.context import Steering
+from protorun.engine.seating import members, whole_count
+from protorun.errors import UsageError, suggest
+from protorun.journal.record import RoundPass, Seat
+from protorun.language.model import AskRound, JudgeRound, Protocol, RepeatRound
+from protorun.language.schemas import schema_faults, with_computed
+from protorun.language.templates import Templates
+from protorun.plugin.registry import Registry
+
+
+def build_plugins(
+    protocol: Protocol, inputs: Mapping[str, Any], templates: Templates, registry: Registry
+) -> dict[tuple[str, int], Any]:
+    """Every validator and judge, with the settings that are computed from the inputs."""
+    built = {}
+    for round_ in protocol.by_id.values():
+        scope, where = {"inputs": inputs}, f"the settings of `{round_.id}`"
+        if isinstance(round_, AskRound):
+            for index, check in enumerate(round_.checks):
+                settings = templates.resolve(check.settings, scope, where)
+                built[round_.id, index] = registry.build("validator", check.use, settings)
+        elif isinstance(round_, JudgeRound):
+            settings = templates.resolve(round_.settings, scope, where)
+            built[round_.id, 0] = registry.build("judge", round_.use, settings)
+        elif isinstance(round_, RepeatRound):
+            whole_count(templates.resolve(round_.max, scope, where), f"`max` of `{round_.id}`")
+    return built
+
+
+def check_steering(protocol: Protocol, steering: Steering) -> None:
+    for name in filter(None, (steering.before, steering.through, *steering.skip, *steering.play)):
+        if name not in protocol.by_id:
+            message = f"`{protocol.name}` has no round `{name}`."
+            raise UsageError(message, suggest(name, protocol.by_id))
+    for name in (*steering.skip, *steering.play):
+        if not protocol.by_id[name].optional:
+            message = f"The round `{name}` cannot be skipped or played by the caller."
+            raise UsageError(message, "Mark it `optional: true` in the protocol.")
+    for name, output in steering.play.items():
+        round_ = protocol.by_id[name]
+        if not isinstance(round_, AskRound):
+            raise UsageError(f"`{name}` is no `ask` round, so it cannot be played.", "Skip it.")
+        schema = with_computed(round_.output or {"type": "string"}, None)
+        if faults := schema_faults(output, schema):
+            message = f"The output given for `{name}` does not fit its schema."
+            raise UsageError(message, "\n".join(map(str, faults)))
+
+
+def seats_still_needed(
+    protocol: Protocol,
+    seats: Collection[Seat],
+    passes: Mapping[str, RoundPass],
+    steering: Steering,
+) -> list[Seat]:
+    """The seats that may yet be asked. The others need no runtime."""
+    names: list[str] = []
+    for round_ in protocol.by_id.values():
+        outermost = passes.get(round_.loops[0] if round_.loops else round_.id)
+        over = outermost is not None and outermost.state != "open"
+        if not round_.loops and steering.before == round_.id:
+            break
+        bypassed = {round_.id, *round_.loops} & {*steering.skip, *steering.play}
+        if isinstance(round_, AskRound) and not over and not bypassed:
+            names += round_.seats
+    return members(seats, dict.fromkeys(names))

@@ -1,0 +1,163 @@
+"""Which seats exist, and which runtime plays each."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from protorun.engine.pool import Assignment, RuntimePool
+from protorun.errors import UsageError, suggest
+from protorun.journal.journal import Journal, notice
+from protorun.journal.record import Seat
+from protorun.language.model import AskRound, JudgeRound, Protocol, Role
+from protorun.language.templates import Templates
+
+EVERY_SEAT = "*"
+FALLBACK_RUNTIME = "local"
+MAX_COUNT = 100_000
+
+
+def whole_count(value: Any, what: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= MAX_COUNT:
+        message = f"{what} must be a whole number from 1 to {MAX_COUNT:,}, not {value!r}."
+        raise UsageError(message, "Correct the input that it is computed from.")
+    return value
+
+
+def role_seat(role: Role, group: str, index: int, language: str) -> dict[str, Any]:
+    name = role.names.get(language, role.name)
+    return {"id": role.id, "name": name, "spec": group, "role": role.id, "index": index}
+
+
+def first_seats(
+    protocol: Protocol, inputs: Mapping[str, Any], templates: Templates, language: str
+) -> list[dict[str, Any]]:
+    seats: list[dict[str, Any]] = []
+    scope = {"inputs": inputs}
+    for spec in protocol.seats.values():
+        where = f"the seat `{spec.id}`"
+        if spec.when and not templates.evaluate(spec.when, scope, where):
+            continue
+        role = protocol.roles.get(spec.role or "")
+        name = spec.name or (role.names.get(language, role.name) if role else spec.id)
+        seat = {"id": spec.id, "name": name, "spec": spec.id, "role": spec.role}
+        if spec.roles is not None:
+            roles = (protocol.roles[role_id] for role_id in spec.roles)
+            seats += [role_seat(one, spec.id, n, language) for n, one in enumerate(roles, 1)]
+        elif spec.replicas is None:
+            seats.append(seat)
+        else:
+            replicas = templates.resolve(spec.replicas, scope, where)
+            for n in range(1, whole_count(replicas, f"`replicas` of {where}") + 1):
+                called = f"{spec.id}-{n}" if name == spec.id else f"{name} {n}"
+                seats.append({**seat, "id": f"{spec.id}-{n}", "name": called, "index": n})
+    ids = [seat["id"] for seat in seats]
+    if len(set(ids)) < len(ids):
+        twice = next(seat_id for seat_id in ids if ids.count(seat_id) > 1)
+        raise UsageError(f"Two seats have the id `{twice}`.", "Rename one in the protocol.")
+    return seats
+
+
+def members(seats: Collection[Seat], names: Iterable[str]) -> list[Seat]:
+    """The present seats that the names of seats and groups stand for, in that order."""
+    named = (seat for name in names for seat in seats if name in (seat.id, seat.spec))
+    return list({seat.id: seat for seat in named if seat.present}.values())
+
+
+def plugins_used(protocol: Protocol) -> set[str]:
+    """Validators and judges. `--runtime NAME=…` can give each a model of its own."""
+    rounds = protocol.by_id.values()
+    judges = {round_.use for round_ in rounds if isinstance(round_, JudgeRound)}
+    return judges | {c.use for r in rounds if isinstance(r, AskRound) for c in r.checks}
+
+
+class Seating:
+    def __init__(self, protocol: Protocol, pool: RuntimePool, choices: Mapping[str, str]) -> None:
+        self.protocol = protocol
+        self.pool = pool
+        self.choices = choices
+
+    def check_choices(self, seats: Collection[Seat], choices: Mapping[str, str]) -> None:
+        protocol = self.protocol
+        known = {*protocol.seats, *(seat.id for seat in seats), *plugins_used(protocol)}
+        if any(round_.kind == "cast" for round_ in protocol.by_id.values()):
+            known.update(protocol.roles)
+        for name, choice in choices.items():
+            if name != EVERY_SEAT and name not in known:
+                message = f"--runtime names the seat `{name}`, which `{protocol.name}` lacks."
+                raise UsageError(message, suggest(name, known))
+            self.pool.assign(choice)
+
+    def _users_choice(self, *names: str) -> str | None:
+        chosen = (self.choices[name] for name in (*names, EVERY_SEAT) if name in self.choices)
+        return next(chosen, self.pool.config.default)
+
+    def can_play(self, role: Role) -> bool:
+        """Whether the role would be played as the user or the role itself asks."""
+        try:
+            self.pool.assign(self._users_choice(role.id) or _roles_choice(role) or FALLBACK_RUNTIME)
+        except UsageError:
+            return False
+        return True
+
+    def choose(self, seat: Seat) -> tuple[Assignment, list[dict[str, Any]]]:
+        """A ready runtime for the seat, and what the reader must be told about it."""
+        if choice := self._users_choice(seat.id, seat.spec):
+            return self.pool.assign(choice), []
+        role = self.protocol.roles.get(seat.role or "")
+        reason = ""
+        if role and (choice := _roles_choice(role)):
+            try:
+                return self.pool.assign(choice), []
+            except UsageError as error:
+                reason = f"Its role's runtime, {choice}, is not ready. {error.message}"
+        elif role and role.ignored_runtime:
+            reason = f"Its role names {role.ignored_runtime}, which only an installed role may do."
+        try:
+            assignment = self.pool.assign(FALLBACK_RUNTIME)
+        except UsageError as error:
+            parts = (f"The seat `{seat.id}` has no runtime.", reason, error.message)
+            raise UsageError(" ".join(filter(None, parts)), error.hint) from None
+        message = f"{reason} It is played by {assignment}."
+        return assignment, [notice("substituted", message, seat.id, warning=True)] if reason else []
+
+    def assign(
+        self, journal: Journal, seats: Iterable[Seat], changed: Collection[str] = ()
+    ) -> None:
+        """Check the seats' runtimes. Only a seat with none, or one named in `changed`, gets one."""
+        runtimes, notices = {}, []
+        for seat in seats:
+            renamed = any(name in changed for name in (seat.id, seat.spec, EVERY_SEAT))
+            if seat.runtime and not renamed:
+                self.pool.assign(str(assignment_of(seat)))
+                continue
+            assignment, told = self.choose(seat)
+            if seat.runtime and assignment == assignment_of(seat):
+                continue
+            runtimes[seat.id] = asdict(assignment)
+            notices += [*told, *self._changes(seat, assignment)]
+        if runtimes:
+            journal.write("seats.assigned", runtimes=runtimes, notices=notices)
+
+    def _changes(self, seat: Seat, new: Assignment) -> Iterable[dict[str, Any]]:
+        if seat.runtime:
+            message = f"From here on it is played by {new}, in place of {assignment_of(seat)}."
+            yield notice("substituted", message, seat.id)
+        if new.runtime != new.plugin and new.runtime in self.pool.registry.names("runtime"):
+            message = f"The configuration redefines `{new.runtime}` to use `{new.plugin}`."
+            yield notice("substituted", message, seat.id)
+
+    def for_plugin(self, name: str, seat: Seat | None) -> Assignment:
+        """The model behind a validator or a judge: the user's choice, else the seat's own."""
+        if seat and name not in self.choices:
+            return assignment_of(seat)
+        return self.pool.assign(self._users_choice(name) or FALLBACK_RUNTIME)
+
+
+def assignment_of(seat: Seat) -> Assignment:
+    return Assignment(seat.runtime or "", seat.plugin or "", seat.model)
+
+
+def _roles_choice(role: Role) -> str | None:
+    return f"{role.runtime}:{role.model}" if role.runtime and role.model else role.runtime

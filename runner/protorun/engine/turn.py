@@ -1,0 +1,200 @@
+"""One seat's turn: prompt, reply, validators, repairs, and what is finally accepted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from protorun.engine import ledger
+from protorun.engine.asking import PluginContext, Question
+from protorun.engine.calls import Caller
+from protorun.engine.context import Walk
+from protorun.engine.seating import assignment_of
+from protorun.engine.settle import Finding, Review, Settlement, settle
+from protorun.engine.views import Sight
+from protorun.errors import CallError
+from protorun.journal.journal import notice
+from protorun.journal.record import Annotation, Call, RoundPass, Seat
+from protorun.language.model import AskRound, Schema
+from protorun.language.quoting import Shown
+from protorun.language.schemas import with_computed
+from protorun.language.templates import is_computed
+from protorun.plugin.review import Draft, Fault, Findings, Item, Mark
+from protorun.plugin.runtime import Message, Request
+from protorun.text import paths
+from protorun.text.outline import outline
+
+
+@dataclass(frozen=True)
+class Task:
+    """A turn to be taken. `scope` is all that its templates are given."""
+
+    id: str
+    round: AskRound
+    opened: RoundPass
+    seat: Seat
+    sight: Sight
+    scope: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    call: Call
+    settlement: Settlement
+    tolerated: list[str]
+
+
+async def take_turn(walk: Walk, task: Task) -> None:
+    """Record the turn, or raise why there is none."""
+    schema = _output_schema(walk, task)
+    caller = Caller(task.opened, task.id, task.seat.id, assignment_of(task.seat))
+    question = Question(walk, caller, _request(walk, task, schema), schema, task.round.repairs)
+    # The latest reply that could stand with flags: a soft fault never costs the turn.
+    usable: _Candidate | None = None
+    replaced: list[Annotation] = []
+    told = []
+    while question.can_ask_again:
+        try:
+            call, reading = await question.ask()
+        except CallError as error:
+            if usable is None:
+                raise
+            message = f"A repair could not be asked for. {error.message}"
+            told.append(notice("flagged", message, task.id, warning=True))
+            break
+        if reading.faults:
+            question.reject(call, reading.faults)
+            continue
+        reviews = await _review(walk, task, call, reading.value)
+        last_resort = settle(reading.value, schema, reviews, can_repair=False)
+        if not last_resort.faults:
+            usable = _Candidate(call, last_resort, reading.tolerated)
+        outcome = last_resort
+        if question.can_ask_again:
+            outcome = settle(reading.value, schema, reviews, can_repair=True)
+        if not outcome.faults:
+            usable = _Candidate(call, outcome, reading.tolerated)
+            break
+        question.reject(call, outcome.faults)
+        replaced += [*outcome.dropped, *outcome.to_replace]
+        if outcome.fatal:
+            break
+    if usable is None:
+        question.give_up()
+        raise question.unreadable()
+    _add_replaced(usable.settlement, replaced)
+    _accept(walk, task, usable, question, told)
+
+
+def _output_schema(walk: Walk, task: Task) -> Schema | None:
+    schema, where = task.round.output, f"the output schema of `{task.round.id}`"
+    if schema is None or not is_computed(schema):
+        return schema
+    return with_computed(schema, lambda text: walk.templates.evaluate(text, task.scope, where))
+
+
+def _request(walk: Walk, task: Task, schema: Schema | None) -> Request:
+    protocol, seat, render = walk.protocol, task.seat, walk.templates.render
+    constant = {name: task.scope[name] for name in ("inputs", "seat")}
+    system = (
+        render(protocol.system, constant, "the protocol's `system`"),
+        protocol.roles[seat.role].text if seat.role else "",
+        render(protocol.seats[seat.spec].system, constant, f"`system` of `{seat.spec}`"),
+    )
+    preamble = render(protocol.preamble, constant, "the protocol's `preamble`")
+    prompt = render(task.round.prompt, task.scope, f"the prompt of `{task.round.id}`")
+    return Request(
+        None,
+        "\n\n".join(filter(None, system)),
+        [Message("user", "\n\n".join(filter(None, (preamble, prompt))))],
+        ledger.narrowed(schema, task.round, task.sight.views) if schema is not None else None,
+        id=task.id,
+        stable_prefix=len(preamble),
+    )
+
+
+def _findings_as_data(findings: Findings) -> list[dict[str, Any]]:
+    found = []
+    for one in findings or ():
+        if not isinstance(one, Fault | Mark):
+            raise TypeError(f"a validator gives Faults and Marks, not {type(one).__name__}")
+        kind = "mark" if isinstance(one, Mark) else "advice" if one.advisory else "fault"
+        found.append(asdict(Finding(kind, one.path, one.status, one.message, one.data)))
+    return found
+
+
+async def _review(walk: Walk, task: Task, call: Call, output: Any) -> list[Review]:
+    reviews = []
+    for index, check in enumerate(task.round.checks):
+        key = f"{call.id}/check/{index}"
+        if key not in walk.state.decisions:
+            own = deepcopy(output)
+            items = [Item(path, value) for path, value in paths.select(own, check.at)]
+            where = (task.seat.id, task.round.id, task.opened.iteration)
+            draft = Draft(items, own, task.scope["inputs"], task.sight.views, *where)
+            context = PluginContext(walk, check.use, task.opened, task.id, task.seat)
+            validate = walk.plugins[task.round.id, index].validate
+            value = await context.run(validate, draft, _findings_as_data)
+            walk.journal.write("decided", key=key, value=value)
+        findings = [Finding(**{**f, "path": tuple(f["path"])}) for f in walk.state.decisions[key]]
+        reviews.append(Review(check.use, check.on_fail, findings))
+    for accounting in task.round.accounts:
+        findings = ledger.accounting_faults(accounting, output, task.sight.views)
+        reviews.append(Review("ledger", accounting.on_fail, findings))
+    return reviews
+
+
+def _add_replaced(final: Settlement, replaced: list[Annotation]) -> None:
+    """An item that was sent back and never returned was dropped just the same."""
+    for note in replaced:
+        siblings = ".".join(step for step in note.path.split(".") if not step.isdigit())
+        present = [value for _, value in paths.select(final.output, siblings)]
+        if note.data not in [*present, *(dropped.data for dropped in final.dropped)]:
+            final.dropped.append(note)
+
+
+def _accept(
+    walk: Walk, task: Task, chosen: _Candidate, question: Question, told: list[dict[str, Any]]
+) -> None:
+    settlement, notices = chosen.settlement, []
+    if question.attempts > 1:
+        times = "once" if question.attempts == 2 else f"{question.attempts - 1} times"
+        message = f"Sent back {times}. {' '.join(question.faults[:3])}"
+        notices.append(notice("repaired", message, task.id))
+    if chosen.tolerated:
+        notices.append(notice("tolerated", f"Read despite {', '.join(chosen.tolerated)}.", task.id))
+    for note in settlement.dropped:
+        item = "; ".join(line.strip() for line in outline(note.data).split("\n"))
+        notices.append(notice("dropped", f"{note.validator}: {note.message} ({item})", task.id))
+    for note in settlement.annotations:
+        if note.kind == "flag":
+            message = f"{note.validator}{f' at {note.path}' if note.path else ''}: {note.message}"
+            notices.append(notice("flagged", message, task.id, warning=True))
+    record_turn(
+        walk,
+        task,
+        runtime=chosen.call.runtime,
+        model=chosen.call.model,
+        output=settlement.output,
+        annotations=[note.to_dict() for note in settlement.annotations],
+        dropped=[note.to_dict() for note in settlement.dropped],
+        repairs=question.attempts - 1,
+        notices=[*notices, *told],
+    )
+
+
+def record_turn(walk: Walk, task: Task, **content: Any) -> None:
+    item = task.scope.get("item")
+    walk.journal.write(
+        "turn.accepted",
+        within=task.opened.id,
+        id=task.id,
+        round=task.round.id,
+        iteration=task.opened.iteration,
+        seat=task.seat.id,
+        item=item.get("id", item) if isinstance(item, Shown) else item,
+        aliases=task.sight.aliases,
+        **content,
+    )

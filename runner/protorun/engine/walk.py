@@ -1,0 +1,84 @@
+"""Walking the rounds. Resuming is the same walk again: whatever is closed is passed over."""
+
+from __future__ import annotations
+
+from protorun.engine.ask import run_ask
+from protorun.engine.cast import run_cast
+from protorun.engine.context import Suspended, Walk
+from protorun.engine.gate import run_gate
+from protorun.engine.judge import run_judge
+from protorun.engine.seating import members, whole_count
+from protorun.journal.journal import notice
+from protorun.journal.record import RoundPass
+from protorun.language import model
+
+
+async def walk_rounds(walk: Walk, rounds: tuple[model.Round, ...], path: list[int]) -> None:
+    for round_ in rounds:
+        opened = _open(walk, round_, path)
+        if opened is None:
+            continue
+        match round_:
+            case model.AskRound():
+                await run_ask(walk, round_, opened)
+            case model.JudgeRound():
+                await run_judge(walk, round_, opened)
+            case model.GateRound():
+                run_gate(walk, round_, opened)
+            case model.CastRound():
+                run_cast(walk, round_, opened)
+            case model.RepeatRound():
+                await _run_repeat(walk, round_, opened)
+        if walk.steering.through == round_.id:
+            raise Suspended
+
+
+def _open(walk: Walk, round_: model.Round, path: list[int]) -> RoundPass | None:
+    """The round's open pass, or None where it is over or skipped."""
+    journal, state = walk.journal, walk.state
+    pass_id = ":".join([round_.id, *map(str, path)])
+    known = state.rounds.get(pass_id)
+    if known and known.state != "open":
+        return None
+    identity = {"id": pass_id, "round": round_.id, "kind": round_.kind, "path": path}
+    if not known:
+        journal.read_notes()
+        if not _holds(walk, round_.when, path, f"`when` of `{round_.id}`"):
+            journal.write("round.skipped", **identity, reason="condition")
+            return None
+    if walk.steering.before == round_.id:
+        raise Suspended
+    # Once something in a round is on the record, the round is seen through.
+    if round_.id in walk.steering.skip and not (known and (known.turns or known.gate)):
+        told = notice("skipped", "The program that drove the run skipped this round.", pass_id)
+        journal.write("round.skipped", **identity, reason="caller", notices=[told])
+        return None
+    if not known:
+        asked = round_.seats if isinstance(round_, model.AskRound) else ()
+        seats = [seat.id for seat in members(state.record.seats, asked)]
+        journal.write("round.opened", **identity, seats=seats, notes=len(state.record.notes))
+    return state.rounds[pass_id]
+
+
+def _holds(walk: Walk, condition: str | None, path: list[int], where: str) -> bool:
+    if condition is None:
+        return True
+    return bool(walk.templates.evaluate(condition, walk.overview(path[-1] if path else 1), where))
+
+
+async def _run_repeat(walk: Walk, loop: model.RepeatRound, opened: RoundPass) -> None:
+    where = f"`max` of `{loop.id}`"
+    scope = {"inputs": walk.state.record.inputs}
+    most = whole_count(walk.templates.resolve(loop.max, scope, where), where)
+    for iteration in range(1, most + 1):
+        path = [*opened.path, iteration]
+        await walk_rounds(walk, loop.rounds, path)
+        if loop.until is not None and _is_done(walk, loop, f"{opened.id}/until/{iteration}", path):
+            walk.close(opened, reason="until", iterations=iteration)
+            return
+    walk.close(opened, reason="max", iterations=most)
+
+
+def _is_done(walk: Walk, loop: model.RepeatRound, key: str, path: list[int]) -> bool:
+    where = f"`until` of `{loop.id}`"
+    return bool(walk.journal.decide(key, lambda: _holds(walk, loop.until, path, where)))

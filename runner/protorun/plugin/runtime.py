@@ -1,0 +1,99 @@
+"""The contract between the runner and a runtime."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+class Message(dict[str, str]):
+    """`{"role": ..., "content": ...}`, ready for most chat APIs as it is."""
+
+    def __init__(self, role: str, content: str) -> None:
+        super().__init__(role=role, content=content)
+
+    @property
+    def role(self) -> str:
+        return self["role"]
+
+    @property
+    def content(self) -> str:
+        return self["content"]
+
+
+def _unheard(event: Mapping[str, Any]) -> None:
+    """The listener of a request made outside a run."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call. The messages already describe `schema`, so a runtime may ignore it."""
+
+    model: str | None
+    system: str
+    messages: Sequence[Message]
+    schema: Mapping[str, Any] | None = None
+    id: str = ""
+    seat: str | None = None
+    round: str | None = None
+    # `turn`, `repair`, `validator` or `judge`.
+    purpose: str = "turn"
+    # How many characters at the start of the first message recur in the seat's other calls.
+    stable_prefix: int = 0
+    listener: Callable[[Mapping[str, Any]], None] = field(default=_unheard, repr=False)
+
+    def as_text(self, *, system: bool = True) -> str:
+        """The whole request as one prompt, for a model that takes no list of messages."""
+        parts = [self.system] if system and self.system else []
+        for message in self.messages:
+            earlier = "You replied:\n\n" if message.role == "assistant" else ""
+            parts.append(earlier + message.content)
+        return "\n\n".join(parts)
+
+    def stream(self, text: str) -> None:
+        """Show text as it arrives. Empty text only says that the stream is alive."""
+        self.listener({"type": "call.text", "text": text})
+
+    def progress(self, message: str, done: int | None = None, total: int | None = None) -> None:
+        """Show slow preparation, such as a download, where `done` and `total` are bytes."""
+        self.listener({"type": "call.progress", "message": message, "done": done, "total": total})
+
+    def warn(self, message: str, *, headline: bool = False) -> None:
+        """Put a warning on the record, once a run. A headline goes at the top of the report."""
+        self.listener({"type": "warning", "message": message, "headline": headline})
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came back. Leave None what the service did not say; input includes cached tokens."""
+
+    text: str
+    finish: Literal["stop", "truncated", "refused"] = "stop"
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost: float | None = None
+
+
+class AwaitingPerson(Exception):
+    """Raised by `complete` when a person will carry the prompt and bring the reply."""
+
+
+class Runtime(typing.Protocol):
+    """Built once with its settings, then called concurrently.
+
+    Optional members:
+        settings_schema: a JSON Schema for the settings.
+        defaults: its own defaults for `model`, `timeout`, `stall_timeout`, `retries` and
+            `concurrency`.
+        by_hand: true if a person carries the calls, so that validators add none.
+        secrets: strings to blank out of every reply and error.
+        check(model): raise a UsageError if a call cannot work. Must not use the network.
+        async aclose(): release connections and processes.
+    """
+
+    async def complete(self, request: Request) -> Reply:
+        """Return the reply or raise a CallError."""

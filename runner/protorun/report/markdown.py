@@ -1,0 +1,75 @@
+"""The report: the protocol's template or a generic one, inside a frame that no template can omit.
+
+The frame puts headline warnings first. After the body come the ledger entries that the body did
+not print, then every warning and notice.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2.runtime import Context, Macro
+
+from protorun.journal.overview import overview
+from protorun.journal.record import LedgerEntry, Record
+from protorun.language.filters import CORE_FILTERS, Markdown
+from protorun.language.templates import Filters, Sandbox, TemplateError, Templates
+from protorun.report import sections
+from protorun.text.escape import markdown_line
+from protorun.text.outline import outline
+
+
+class _EntryId(str):
+    """Tells a template's own printing of an id from a model's mention of it."""
+
+
+class _ReportSandbox(Sandbox):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        value = super().getattr(obj, attribute)
+        return _EntryId(value) if isinstance(obj, LedgerEntry) and attribute == "id" else value
+
+    def call(self, context: Context, callee: Any, /, *arguments: Any, **named: Any) -> Any:
+        result = super().call(context, callee, *arguments, **named)
+        return Markdown(result) if isinstance(callee, Macro) else result
+
+
+def render_report(
+    record: Record, template: str | None, includes: Mapping[str, str], filters: Filters
+) -> str:
+    printed: set[str] = set()
+
+    def as_text(value: Any) -> str:
+        if isinstance(value, Markdown):
+            return value
+        if isinstance(value, _EntryId):
+            printed.add(value)
+        text = outline(value) if isinstance(value, dict | list | bool) else str(value)
+        return " " * text.startswith(" ") + markdown_line(text) + " " * text.lstrip().endswith(" ")
+
+    headlines = [warning.message for warning in record.warnings if warning.headline]
+    body = None
+    # A template is written for a finished run.
+    if template and record.status == "completed":
+        templates = Templates(
+            includes, {**filters, **CORE_FILTERS}, sandbox=_ReportSandbox, finalize=as_text
+        )
+        try:
+            body = templates.render(template, overview(record), "the report template")
+        except TemplateError as error:
+            headlines.append(f"{error.message} This is the generic report instead.")
+            printed.clear()
+    parts = [
+        *(f"> ⚠ **{markdown_line(headline)}**" for headline in headlines),
+        sections.generic_body(record) if body is None else _tidy(body),
+        sections.ledger(record, [entry for entry in record.ledger if entry.id not in printed]),
+        sections.about_the_run(record),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _tidy(body: str) -> str:
+    """Close up the blank lines that a template's tags leave, except in code blocks."""
+    fenced_or_gap = re.compile(r"(^(`{3,}).*?^\2$)|\n{3,}", re.DOTALL | re.MULTILINE)
+    return fenced_or_gap.sub(lambda found: found[1] or "\n\n", body)

@@ -1,0 +1,111 @@
+"""The parts of a report that the runner writes itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from protorun.journal.record import LedgerEntry, Record, RoundPass, Usage
+from protorun.language.filters import bullets, paragraphs
+from protorun.report.wording import words_in
+from protorun.text.escape import markdown_code
+from protorun.text.escape import markdown_line as line
+
+
+def generic_body(record: Record) -> str:
+    words = words_in(record.language)
+    parts = [f"# {line(record.title)}"]
+    if record.status != "completed":
+        parts.append(f"**{words['unfinished']}** ({record.status})")
+    if record.error:
+        parts.append(markdown_code(record.error))
+    for pending in record.pending:
+        parts += [f"## {words['waiting']} {line(pending.id)}", markdown_code(pending.prompt)]
+        if pending.choices:
+            parts.append(bullets([choice["name"] for choice in pending.choices]))
+    if record.inputs:
+        parts += [f"## {words['inputs']}", bullets(record.inputs)]
+    titles = {step["id"]: step["title"] or step["id"] for step in record.plan}
+    names = {seat.id: seat.name for seat in record.seats}
+    for done in record.rounds:
+        if content := list(_round(done, names, words)):
+            count = f" ({'.'.join(map(str, done.path))})" if done.path else ""
+            parts += [f"## {line(titles[done.round])}{count}", *content]
+    if record.notes:
+        parts += [f"## {words['notes']}", bullets([{n.author: n.text} for n in record.notes])]
+    return "\n\n".join(parts)
+
+
+def _round(done: RoundPass, names: dict[str, str], words: dict[str, str]) -> Iterator[str]:
+    for turn in done.turns:
+        item = f" · {line(turn.item)}" if isinstance(turn.item, str) else ""
+        yield f"### {line(names.get(turn.seat, turn.seat))}{item}"
+        yield bullets(turn.output)
+        if turn.aliases:
+            key = ", ".join(f"{label} = {seat}" for label, seat in turn.aliases.items())
+            yield f"*{line(key)}*"
+        if marks := [note for note in turn.annotations if note.kind == "mark"]:
+            yield "*{}*".format(line("; ".join(f"{note.path}: {note.status}" for note in marks)))
+    for absence in done.absences:
+        yield f"### {line(names.get(absence.seat, absence.seat))}"
+        yield f"*{words['absent']}*"
+    if done.verdict:
+        yield bullets(done.verdict.result)
+    if gate := done.gate:
+        yield f"**{line(gate.choice)}**" + (f" ({words['default']})" if gate.by_default else "")
+        answers = {**gate.fields, **{entry["id"]: entry["answer"] for entry in gate.entries}}
+        yield from filter(None, (paragraphs(gate.text), bullets(answers)))
+    if done.kind == "cast" and done.seats:
+        yield bullets([names[seat] for seat in done.seats])
+    if done.iterations:
+        yield words[f"ended_{done.reason}"].format(done.iterations)
+
+
+def ledger(record: Record, entries: Sequence[LedgerEntry]) -> str:
+    if not entries:
+        return ""
+    words = words_in(record.language)
+    lines = [f"## {words['ledger']}", ""]
+    for entry in entries:
+        about = line(f"({entry.kind}, {entry.seat}, {entry.status})")
+        lines.append(f"- **{entry.id}** {about} {line(entry.text)}")
+        for said in entry.accounts:
+            lines.append(f"  - {line(f'{said.seat}: {said.status}. {said.reason}')}")
+        lines += [f"  - {words['ruling']} {line(ruling['text'])}" for ruling in entry.rulings]
+    return "\n".join(lines)
+
+
+def usage_line(usage: Usage, language: str = "en") -> str:
+    words = words_in(language)
+    figures = {
+        name: words["unknown"] if usage[name] is None else f"{usage[name]:,}"
+        for name in ("calls", "input_tokens", "output_tokens")
+    }
+    cost = words["unknown"] if usage.cost is None else f"{round(usage.cost, 4):g}"
+    return words["usage"].format(**figures, cost=cost)
+
+
+def _with_code(message: str) -> str:
+    """The runner puts plain names in backticks; anything else in a message stays escaped."""
+    return re.sub(r"\\`([\w.:/-]+)\\`", r"`\1`", line(message))
+
+
+def about_the_run(record: Record) -> str:
+    words = words_in(record.language)
+    played: dict[str, dict[str, None]] = {}
+    for turn in record.turns:
+        model = f"{turn.runtime}:{turn.model}" if turn.model else turn.runtime
+        played.setdefault(model, {})[turn.seat] = None
+    lines = [f"## {words['about']}", ""]
+    lines.append(f"- {line(record.protocol)} · {line(record.run)} · {record.started[:10]}")
+    lines += [f"- {line(', '.join(seats))}: {line(model)}" for model, seats in played.items()]
+    lines.append(f"- {usage_line(record.usage, record.language)}")
+    for sign, told in (("⚠ ", record.warnings), ("", record.notices)):
+        # The same remark about many turns is made once.
+        places: dict[tuple[str, str], list[str]] = {}
+        for one in told:
+            places.setdefault((one.kind, one.message), []).extend(filter(None, [one.where]))
+        for (kind, message), where in places.items():
+            at = f" ({line(', '.join(where))})" if where else ""
+            lines.append(f"- {sign}**{words.get(kind, kind)}**{at}: {_with_code(message)}")
+    return "\n".join(lines)

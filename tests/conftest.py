@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support.command_line import CommandLine
+from support.loopback import Loopback
+from support.stage import Stage
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+# What installers and the model hub need in order to reach their servers. No credentials.
+_NETWORK = ("HF_HUB_", "PIP_", "SSL_CERT_", "REQUESTS_CA_", "NODE_EXTRA_CA_")
+_OUTER = dict(os.environ)
+_OUTER_HOME = Path.home()
+
+
+@pytest.fixture(autouse=True)
+def scrubbed_environment(tmp_path, monkeypatch):
+    """No test sees the user's keys, configuration or runs."""
+    for name in list(os.environ):
+        if name not in ("PATH", "CI", "TMPDIR") and not name.startswith(
+            ("PYTEST", "PROTORUN_TEST")
+        ):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PROTORUN_HOME", str(tmp_path / "protorun-home"))
+
+
+@pytest.fixture(scope="session")
+def download_env():
+    """Variables for a subprocess that downloads. Models are cached between test runs."""
+    passed = {name: value for name, value in _OUTER.items() if name.startswith(_NETWORK)}
+    return {**passed, "XDG_CACHE_HOME": str(_OUTER_HOME / ".cache" / "protorun-tests")}
+
+
+@pytest.fixture
+def server():
+    loopback = Loopback()
+    yield loopback
+    loopback.close()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return CommandLine(tmp_path)
+
+
+@pytest.fixture
+def stage(tmp_path):
+    return Stage(tmp_path)

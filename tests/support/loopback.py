@@ -1,0 +1,102 @@
+"""An OpenAI-format server on 127.0.0.1 that keeps every request it receives."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.examples import example_of
+
+
+@dataclass
+class Received:
+    number: int
+    headers: dict
+    body: dict
+
+    @property
+    def model(self):
+        return self.body.get("model")
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+    @property
+    def schema(self):
+        return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+
+@dataclass
+class Raw:
+    """A response sent exactly as given."""
+
+    status: int
+    body: str
+    headers: dict = field(default_factory=dict)
+
+
+def sse(*chunks, done=True):
+    lines = [f"data: {json.dumps(chunk)}\n\n" for chunk in chunks]
+    body = "".join(lines) + ("data: [DONE]\n\n" if done else "")
+    return Raw(200, body, {"Content-Type": "text/event-stream"})
+
+
+def streamed(text, finish="stop", model=None):
+    half = len(text) // 2
+    return sse(
+        {"model": model, "choices": [{"delta": {"content": text[:half]}}]},
+        {"choices": [{"delta": {"content": text[half:]}, "finish_reason": finish}]},
+        {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}},
+    )
+
+
+def fitting_reply(request):
+    marker = f"reply{request.number}"
+    return example_of(request.schema, marker, items=3) if request.schema else marker
+
+
+class Loopback(ThreadingHTTPServer):
+    """Set `respond` to a function from a Received to text, JSON data or a Raw."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.requests = []
+        self.respond = fitting_reply
+        self.lock = threading.Lock()
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """A client that was killed on purpose is no fault of the server's."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with self.server.lock:
+            request = Received(len(self.server.requests) + 1, dict(self.headers), body)
+            self.server.requests.append(request)
+        answer = self.server.respond(request)
+        if not isinstance(answer, Raw):
+            text = answer if isinstance(answer, str) else json.dumps(answer)
+            answer = streamed(text, model=request.model)
+        data = answer.body.encode()
+        self.send_response(answer.status)
+        for name, value in {**answer.headers, "Content-Length": len(data)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *arguments):
+        pass
