@@ -1,0 +1,10 @@
+"""What writes a record out. Each is imported only when it is used."""
+
+from protorun import hookimpl
+
+
+@hookimpl
+def protorun_exporters() -> dict[str, str]:
+    return {
+        "markdown": f"{__name__}.markdown:Markdown",
+    }

@@ -1,0 +1,3 @@
+from protorun.cli.main import main
+
+main()

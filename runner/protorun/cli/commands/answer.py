@@ -1,0 +1,41 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from protorun.cli.app import App, pass_app
+from protorun.cli.driving_options import Driving, driving_options
+
+
+@click.command("answer")
+@click.argument("run")
+@click.argument("choice")
+@click.option("--text", default="", help="Free text to go with the choice.")
+@click.option(
+    "--field",
+    "pairs",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A field of the choice, or the answer to a ledger entry by its id. May be repeated.",
+)
+@click.option("--to", metavar="ID", help="Answer only if this is the gate that waits.")
+@driving_options
+@pass_app
+def command(
+    app: App,
+    /,
+    run: str,
+    choice: str,
+    text: str,
+    pairs: tuple[str, ...],
+    to: str | None,
+    **options: Any,
+) -> int:
+    """Answer the gate at which RUN waits, and carry on."""
+    from protorun.cli.arguments import named_values
+    from protorun.cli.driving import drive
+
+    debate = app.runner.load(run)
+    debate.answer(choice, text=text, fields=named_values(pairs, "--field"), to=to)
+    return drive(app, debate, Driving(**options))

@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from protorun.cli.app import App, pass_app, setup_options
+from protorun.cli.console import emit
+from protorun.cli.driving_options import output_option
+
+
+@click.command("export")
+@click.argument("run")
+@click.option("--format", metavar="NAME", help="An exporter. Default: by extension, else markdown.")
+@output_option
+@setup_options()
+@pass_app
+def command(app: App, run: str, format: str | None, output: Path | None) -> None:
+    """Write RUN in another format."""
+    from protorun.cli.saving import save
+
+    record = app.runner.load(run).record
+    if output:
+        save(app, record, output, format)
+    else:
+        emit(app.runner.export(record, format or "markdown"))

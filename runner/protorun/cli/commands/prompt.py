@@ -1,0 +1,16 @@
+from __future__ import annotations
+
+import click
+
+from protorun.cli.app import App, pass_app, setup_options
+from protorun.cli.console import emit
+
+
+@click.command("prompt")
+@click.argument("run")
+@click.option("--to", metavar="ID", help="The request or seat, where several wait.")
+@setup_options()
+@pass_app
+def command(app: App, run: str, to: str | None) -> None:
+    """Print the prompt that RUN is waiting on, ready to copy."""
+    emit(app.runner.load(run).pending(to).prompt)

@@ -1,0 +1,24 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from protorun.cli.app import App, pass_app
+from protorun.cli.driving_options import Driving, driving_options
+
+
+@click.command("reply")
+@click.argument("run")
+@click.argument("file", type=click.Path(allow_dash=True))
+@click.option("--to", metavar="ID", help="The request or seat, where several wait.")
+@driving_options
+@pass_app
+def command(app: App, /, run: str, file: str, to: str | None, **options: Any) -> int:
+    """Give RUN the reply in FILE (- for stdin) for a manual seat, and carry on."""
+    from protorun.cli.arguments import read_file_or_stdin
+    from protorun.cli.driving import drive
+
+    debate = app.runner.load(run)
+    debate.reply(read_file_or_stdin(file), to=to)
+    return drive(app, debate, Driving(**options))

@@ -1,0 +1,22 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from protorun.cli.app import App, pass_app
+from protorun.cli.driving_options import Driving, driving_options
+
+
+@click.command("resume")
+@click.argument("run")
+@driving_options
+@pass_app
+def command(app: App, /, run: str, **options: Any) -> int:
+    """Carry on with RUN. No recorded call is made again.
+
+    RUN is an id, the start of one, or `last`.
+    """
+    from protorun.cli.driving import drive
+
+    return drive(app, app.runner.load(run), Driving(**options))

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from protorun.cli.app import App, pass_app
+from protorun.cli.driving_options import Driving, driving_options
+
+
+@click.command("run")
+@click.argument("protocol")
+@click.option(
+    "--brief",
+    "briefs",
+    multiple=True,
+    metavar="TEXT|FILE|-",
+    help="What to debate. Several are joined. Default: stdin.",
+)
+@click.option(
+    "--input",
+    "pairs",
+    multiple=True,
+    metavar="NAME=VALUE|NAME=@FILE",
+    help="Another of the protocol's inputs. May be repeated.",
+)
+@click.option("--run-id", metavar="ID", help="Name the run.")
+@click.option("--seed", type=int, help="Fix the order of shuffled views.")
+@driving_options
+@pass_app
+def command(
+    app: App,
+    /,
+    protocol: str,
+    briefs: tuple[str, ...],
+    pairs: tuple[str, ...],
+    run_id: str | None,
+    seed: int | None,
+    **options: Any,
+) -> int:
+    """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
+    from protorun.cli.arguments import gather_inputs, runtime_options
+    from protorun.cli.console import say
+    from protorun.cli.driving import drive
+    from protorun.cli.saving import check_destination
+
+    driving = Driving(**options)
+    loaded = app.runner.protocol(protocol)
+    runtime = runtime_options(driving.runtime)
+    if driving.output:
+        check_destination(app, driving.output)
+    inputs, is_example = gather_inputs(loaded, briefs, pairs)
+    debate = app.runner.start(
+        loaded, inputs, runtime=runtime, run_id=run_id, seed=seed, yes=driving.yes or is_example
+    )
+    say(f"Run {debate.id}: {loaded.name}")
+    return drive(app, debate, driving)

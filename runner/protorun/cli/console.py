@@ -1,0 +1,40 @@
+"""The two streams: results on stdout and nothing else; everything for the eye on stderr."""
+
+from __future__ import annotations
+
+import io
+import json
+import sys
+from typing import Any
+
+from protorun.text.escape import printable
+
+
+def prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or pipe gets UTF-8. A console that lacks a character shows its code instead.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def say(text: str = "", end: str = "\n") -> None:
+    sys.stderr.write(printable(text) + end)
+    sys.stderr.flush()
+
+
+def emit(content: str | bytes) -> None:
+    if isinstance(content, bytes):
+        sys.stdout.buffer.write(content)
+    else:
+        text = printable(content) if sys.stdout.isatty() else content
+        sys.stdout.write(text if text.endswith("\n") else text + "\n")
+    sys.stdout.flush()
+
+
+def emit_json(value: Any) -> None:
+    emit(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()

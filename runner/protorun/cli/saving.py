@@ -1,0 +1,32 @@
+"""`-o FILE`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from protorun.api.exporting import format_for
+from protorun.cli.app import App
+from protorun.cli.console import say
+from protorun.errors import ProtorunError, UsageError
+from protorun.journal.record import Record
+from protorun.text.files import write_atomically
+
+
+def check_destination(app: App, path: Path) -> None:
+    """Refuse now what would otherwise fail only after the calls are paid for."""
+    format_for(app.registry, path)
+    if not path.parent.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        hint = "Create the folder, or choose another place with -o."
+        raise UsageError(f"Cannot write {path}: its folder is missing or read-only.", hint)
+
+
+def save(app: App, record: Record, path: Path, format: str | None = None) -> None:
+    content = app.runner.export(record, format or format_for(app.registry, path))
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        again = app.command_line("export", record.run, "-o", "FILE")
+        message = f"Cannot write {path}: {error.strerror}."
+        raise ProtorunError(message, f"The run is intact. Try again with: {again}") from None
+    say(f"Wrote {path}")
