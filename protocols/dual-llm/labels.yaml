@@ -1,0 +1,286 @@
+en:
+  title: Dual-LLM contradiction dialogue
+  colon: ": "
+  open_quote: “
+  close_quote: ”
+  none: None.
+  otherwise: "If unanswered, assumed:"
+  clarify:
+    ask: Some missing information could change the plan. Both seats will get only the questions that you answer.
+    answer: answer any of the questions by id
+    assume: go on under the stated assumptions
+  rule:
+    ask: The seats raised these objections. Both syntheses will follow any ruling that you make.
+    rule: rule on any of them by id
+    skip: leave them to the syntheses
+  source: {a: A, b: B, brief: The brief}
+  decide: What you must decide
+  according_to: According to
+  unsettled: Objections that are not settled
+  assumed: The debate went on under these assumptions, which you have not confirmed
+  context: Context restated
+  intent: Intent
+  goal: Goal
+  constraints: Constraints
+  prohibitions: Prohibitions
+  success_criteria: Success criteria
+  failure_criteria: Failure criteria
+  room_to_improvise: Room to improvise
+  assumptions: Assumptions
+  your_answers: Your answers
+  level: {low: low, medium: medium, high: high}
+  position: Initial position (round 1)
+  branches: Decision branches
+  depth: depth
+  depends_on: depends on
+  choices: Proposed choices
+  risks: Main risks
+  angles: Blind spots (round 1)
+  dropped: Dropped
+  move:
+    inversion: Inversion of direction
+    time_shift: Time shift
+    nail_test: Nail test
+    scale_change: Change of scale
+    viewpoint_flip: Inversion of viewpoint
+    fusion: Fusion
+    subtraction: Subtraction or extreme constraint
+    analogy: Analogical transfer
+  tag: {to_verify: to verify, speculative: speculative}
+  cross_read: Reading the other model (round 2)
+  summary_by: Summary of the other position, by
+  contradictions: Contradictions
+  bypasses: Possible silent bypasses
+  raised_by: raised by
+  same_as: same as
+  type: {factual: Factual, logical: Logical, constraint: Constraint, priority: Priority}
+  bypass:
+    diluted_constraint: Diluted constraint
+    changed_metric: Changed success metric
+    broken_prohibition: Broken prohibition
+  conflict: Why they conflict
+  impact: Impact
+  question: Question for you
+  ruling: Your ruling
+  synthesis: Synthesis (round 3)
+  agreements: Compatible points
+  fates: Contradictory points
+  complementary_angles: Complementary angles
+  fragile_angles: Problematic angles
+  recommendation: Recommendation
+  unvalidated_assumptions: Unvalidated assumptions and unknowns
+  verifications: What needs outside verification
+  rules: The brief's rules under each recommendation
+  rules_note: Each column is that seat's own claim about its own recommendation.
+  rule_column: Rule
+  status:
+    open: open
+    resolved: resolved
+    user_decides: for you to decide
+    disputed: the seats differ
+    omitted: omitted
+    absent: absent
+    kept: kept
+    relaxed: relaxed
+    broken: broken
+    unknown: unknown
+  judgement: Final judge
+  reading: Reading
+  disagreements: Disagreements
+  coherence: Coherence
+  arbitration: Arbitration in favour of
+  options: Two options
+  warning: Warning
+  warning_text: >-
+    This dialogue tests the internal coherence of a plan, not its external validity or its real
+    feasibility. A plan that is logically coherent can still fail in practice.
+
+fr:
+  title: Dialogue contradictoire entre deux LLM
+  colon: "\u00a0: "
+  open_quote: "«\u00a0"
+  close_quote: "\u00a0»"
+  none: Aucun.
+  otherwise: "Hypothèse retenue sans réponse :"
+  clarify:
+    ask: Des informations manquantes pourraient changer le plan. Seules les questions auxquelles vous répondez seront transmises aux deux modèles.
+    answer: répondre à des questions, par identifiant
+    assume: continuer avec les hypothèses indiquées
+  rule:
+    ask: Les modèles ont soulevé ces objections. Les deux synthèses suivront vos arbitrages.
+    rule: trancher des objections, par identifiant
+    skip: les laisser aux synthèses
+  source: {brief: Le brief}
+  decide: Ce que vous devez décider
+  according_to: Selon
+  unsettled: Objections non tranchées
+  assumed: Le débat a reposé sur ces hypothèses, que vous n'avez pas confirmées
+  context: Contexte reformulé
+  intent: Intention
+  goal: But final
+  constraints: Contraintes
+  prohibitions: Interdictions
+  success_criteria: Critères de succès
+  failure_criteria: Critères d'échec
+  room_to_improvise: Marge d'improvisation
+  assumptions: Hypothèses
+  your_answers: Vos réponses
+  level: {low: faible, medium: moyenne, high: élevée}
+  position: Position initiale (Round 1)
+  branches: Branches de décision
+  depth: profondeur
+  depends_on: dépend de
+  choices: Choix proposés
+  risks: Principaux risques
+  angles: Angles morts (Round 1)
+  dropped: Écarté
+  move:
+    inversion: Inversion de direction
+    time_shift: Décalage temporel
+    nail_test: Test du clou
+    scale_change: Changement d'échelle
+    viewpoint_flip: Inversion de point de vue
+    fusion: Fusion ou combinaison
+    subtraction: Soustraction ou contrainte extrême
+    analogy: Transfert analogique
+  tag: {to_verify: à vérifier, speculative: spéculatif}
+  cross_read: Lecture de l'autre LLM (Round 2)
+  summary_by: Résumé de l'autre position, par
+  contradictions: Contradictions détectées
+  bypasses: Contournements silencieux potentiels
+  raised_by: soulevé par
+  same_as: rejoint
+  type: {factual: Factuelle, logical: Logique, constraint: Contrainte, priority: Priorité}
+  bypass:
+    diluted_constraint: Contrainte diluée
+    changed_metric: Métrique de succès modifiée
+    broken_prohibition: Interdiction violée
+  conflict: Incompatibilité
+  impact: Impact
+  question: Question à l'utilisateur
+  ruling: Votre arbitrage
+  synthesis: Synthèse (Round 3)
+  agreements: Points compatibles
+  fates: Points contradictoires
+  complementary_angles: Angles complémentaires
+  fragile_angles: Angles problématiques
+  recommendation: Recommandation
+  unvalidated_assumptions: Hypothèses non validées et zones d'ignorance
+  verifications: Éléments nécessitant vérification externe
+  rules: Les règles du brief face à chaque recommandation
+  rules_note: Chaque colonne est ce que le modèle affirme de sa propre recommandation.
+  rule_column: Règle
+  status:
+    open: non résolu
+    resolved: résolu
+    user_decides: à vous de trancher
+    disputed: avis divergents
+    omitted: omis
+    absent: absent
+    kept: respectée
+    relaxed: assouplie
+    broken: enfreinte
+    unknown: inconnu
+  judgement: Juge final
+  reading: Lecture
+  disagreements: Points de désaccord
+  coherence: Cohérence
+  arbitration: Arbitrage en faveur de
+  options: Deux options
+  warning: Avertissement
+  warning_text: >-
+    Seule la cohérence interne du plan est éprouvée ici, et non sa validité externe ou sa
+    faisabilité réelle. Un plan sans faille logique peut tout de même échouer sur le terrain.
+
+zh:
+  title: 双模型矛盾对话
+  colon: ：
+  none: 无。
+  otherwise: 若不回答，则假设：
+  clarify:
+    ask: 有些缺失的信息可能改变方案。只有您回答了的问题才会转给双方。
+    answer: 按编号回答问题
+    assume: 按所列假设继续
+  rule:
+    ask: 双方提出了以下异议。两份综合意见都会遵循您的裁定。
+    rule: 按编号作出裁定
+    skip: 留给综合阶段处理
+  source: {brief: 简报}
+  decide: 需要您决定的事项
+  according_to: 来自
+  unsettled: 尚未解决的异议
+  assumed: 讨论基于以下未经您确认的假设
+  context: 背景重述
+  intent: 意图
+  goal: 最终目标
+  constraints: 约束条件
+  prohibitions: 禁止事项
+  success_criteria: 成功标准
+  failure_criteria: 失败标准
+  room_to_improvise: 自由发挥空间
+  assumptions: 假设
+  your_answers: 您的答复
+  level: {low: 低, medium: 中, high: 高}
+  position: 初始立场（第 1 轮）
+  branches: 决策分支
+  depth: 深度
+  depends_on: 取决于
+  choices: 建议的选择
+  risks: 主要风险
+  angles: 盲点（第 1 轮）
+  dropped: 已剔除
+  move:
+    inversion: 方向反转
+    time_shift: 时间平移
+    nail_test: 钉子测试
+    scale_change: 尺度变换
+    viewpoint_flip: 视角反转
+    fusion: 融合
+    subtraction: 减法或极端约束
+    analogy: 类比迁移
+  tag: {to_verify: 待核实, speculative: 推测}
+  cross_read: 交叉阅读（第 2 轮）
+  summary_by: 对方立场摘要，来自
+  contradictions: 矛盾
+  bypasses: 可能的隐性绕过
+  raised_by: 提出方
+  same_as: 同
+  type: {factual: 事实矛盾, logical: 逻辑矛盾, constraint: 约束矛盾, priority: 优先级矛盾}
+  bypass:
+    diluted_constraint: 约束被稀释
+    changed_metric: 成功标准被改动
+    broken_prohibition: 违反禁止事项
+  conflict: 冲突所在
+  impact: 影响
+  question: 请您回答
+  ruling: 您的裁定
+  synthesis: 综合（第 3 轮）
+  agreements: 一致之处
+  fates: 矛盾之处
+  complementary_angles: 互补的视角
+  fragile_angles: 存疑的视角
+  recommendation: 建议
+  unvalidated_assumptions: 未经验证的假设与未知之处
+  verifications: 需要外部核实的事项
+  rules: 各方建议对简报规则的遵守情况
+  rules_note: 每一列都是该方对自己建议的自述。
+  rule_column: 规则
+  status:
+    open: 未解决
+    resolved: 已解决
+    user_decides: 由您决定
+    disputed: 双方意见不一
+    omitted: 被遗漏
+    absent: 缺席
+    kept: 遵守
+    relaxed: 放宽
+    broken: 违反
+    unknown: 不确定
+  judgement: 最终评审
+  reading: 审阅
+  disagreements: 分歧
+  coherence: 内部一致性
+  arbitration: 裁定支持
+  options: 两个选项
+  warning: 提醒
+  warning_text: 本对话只检验方案的内部一致性，不检验其外部有效性或实际可行性。逻辑自洽的方案在实践中仍可能失败。

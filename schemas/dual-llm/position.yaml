@@ -1,0 +1,40 @@
+type: object
+additionalProperties: false
+required: [summary, choices, success_criteria, risks, angles]
+properties:
+  summary: {type: string, minLength: 1, description: "the situation and your position, in a few sentences"}
+  choices:
+    type: array
+    minItems: 1
+    description: one for each main decision
+    items:
+      type: object
+      additionalProperties: false
+      required: [choice, why]
+      properties:
+        choice: {type: string, minLength: 1, description: one sentence}
+        why: {type: string, minLength: 1}
+  success_criteria:
+    type: array
+    description: how one would know that your plan worked
+    items: {type: string, minLength: 1}
+  risks: {type: array, description: of your own plan, items: {type: string, minLength: 1}}
+  angles:
+    type: array
+    minItems: 3
+    maxItems: 7
+    items:
+      type: object
+      additionalProperties: false
+      required: [move, angle, tag, potential, lightning]
+      properties:
+        move:
+          enum: [inversion, time_shift, nail_test, scale_change, viewpoint_flip, fusion,
+                 subtraction, analogy]
+        angle: {type: string, minLength: 1, description: one sentence}
+        tag: {enum: [to_verify, speculative]}
+        potential:
+          type: string
+          minLength: 1
+          description: what it opens up, in at most 15 words or 30 Chinese characters
+        lightning: {type: boolean}

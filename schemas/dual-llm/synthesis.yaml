@@ -1,0 +1,43 @@
+type: object
+additionalProperties: false
+required: [agreements, objections, complementary_angles, fragile_angles, recommendation, rules,
+           unvalidated_assumptions, user_decisions, verifications]
+properties:
+  agreements: &lines {type: array, items: {type: string, minLength: 1}}
+  objections:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [id, status, reason, same_as]
+      properties:
+        id: {type: string}
+        status: {enum: [open, resolved, user_decides]}
+        reason: {type: string, minLength: 1}
+        same_as:
+          type: array
+          description: ids of other objections that make the same point, if any
+          items: {type: string}
+  complementary_angles: {<<: *lines, description: "from either seat, worth keeping"}
+  fragile_angles: {<<: *lines, description: "too speculative or too weak to build on, and why"}
+  recommendation:
+    type: string
+    minLength: 1
+    description: a plan that serves the intent and says which open points it rests on
+  rules:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [id, status, reason]
+      properties:
+        id: {type: string}
+        status: {enum: [kept, relaxed, broken, unknown]}
+        reason: {type: string, description: a few words}
+  unvalidated_assumptions: {<<: *lines, description: and what nobody here knows}
+  user_decisions:
+    <<: *lines
+    description: >-
+      the few choices that only the user can make, weightiest first. They open the report, so
+      each must make sense to someone who has read nothing else
+  verifications: {<<: *lines, description: facts to check outside this dialogue}
