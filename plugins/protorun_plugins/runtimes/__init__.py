@@ -6,7 +6,11 @@ from protorun import hookimpl
 @hookimpl
 def protorun_runtimes() -> dict[str, str]:
     return {
+        "claude": f"{__name__}.agents.claude:Claude",
+        "codex": f"{__name__}.agents.codex:Codex",
+        "command": f"{__name__}.command:Command",
         "local": f"{__name__}.local.runtime:Local",
         "manual": f"{__name__}.manual:Manual",
         "openai": f"{__name__}.openai:OpenAI",
+        "pi": f"{__name__}.agents.pi:Pi",
     }
