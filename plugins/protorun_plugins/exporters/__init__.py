@@ -6,5 +6,7 @@ from protorun import hookimpl
 @hookimpl
 def protorun_exporters() -> dict[str, str]:
     return {
+        "csv": f"{__name__}.csv:Csv",
+        "json": f"{__name__}.json:Json",
         "markdown": f"{__name__}.markdown:Markdown",
     }
