@@ -6,6 +6,9 @@ from protorun import hookimpl
 @hookimpl
 def protorun_validators() -> dict[str, str]:
     return {
+        "distinct": f"{__name__}.distinct:Distinct",
         "max-marked": f"{__name__}.max_marked:MaxMarked",
+        "quotes": f"{__name__}.quotes:Quotes",
+        "refers-to": f"{__name__}.refers_to:RefersTo",
         "words": f"{__name__}.words:Words",
     }

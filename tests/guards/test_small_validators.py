@@ -1,0 +1,90 @@
+import pytest
+
+LISTING = """
+seats: {a: {}}
+rounds:
+  - id: list
+    ask: a
+    prompt: List them.
+    output: {type: object, properties: {points: {type: array, minItems: 1}}}
+    validate: [%s]
+"""
+TWO_TURNS = """
+seats: {a: {}, b: {}}
+rounds:
+  - id: speak
+    ask: [a, b]
+    order: in-turn
+    sees: {earlier: {from: speak}}
+    prompt: "{{ earlier }}"
+    output: {type: object, properties: {to: {type: [string, "null"]}, point: {type: string}}}
+    validate: [%s]
+"""
+
+
+def flags(turn):
+    return [(note.path, note.status) for note in turn.annotations if note.kind == "flag"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("one two three", None),
+        ("un — deux : l'autre !", None),
+        ("one two three four", "too long"),
+        ("一二三四五六", None),
+        ("一二三四五六七", "too long"),
+        ("one", "too short"),
+    ],
+)
+def test_word_limits(stage, text, status):
+    stage.script({"a": {"points": [text]}})
+    record = stage.run(LISTING % "{use: words, at: points, min: 2, max: 3}")
+    assert flags(record.turns[0]) == ([("points.0", status)] if status else [])
+
+
+def test_a_soft_fault_gets_bounded_repair_and_then_a_flag(stage):
+    stage.script({"a": {"points": ["word " * 17]}})
+    record = stage.run(LISTING % "{use: words, at: points, max: 15}")
+    assert (record.status, len(stage.requests)) == ("completed", 3)
+    assert "This has 17 words; the limit is 15." in record.report()
+
+
+@pytest.mark.parametrize(
+    ("points", "setting"), [([True, False, True, True], ""), (["⚡", "", "⚡", "⚡"], ", mark: ⚡")]
+)
+def test_only_marks_beyond_the_limit_are_faulted(stage, points, setting):
+    stage.script({"a": {"points": points}})
+    record = stage.run(LISTING % f"{{use: max-marked, at: points, max: 2{setting}}}")
+    assert flags(record.turns[0]) == [("points.3", "over the limit")]
+
+
+def test_the_later_of_two_near_duplicates_is_dropped(stage):
+    points = [
+        "The lease ends a week after the switch",
+        "电梯停在休息平台，老人仍要爬半层楼梯",
+        "The lease ends one week after the switch.",
+        "The switch happens on a Sunday",
+        "电梯停在休息平台，老人仍要爬半层的楼梯",
+    ]
+    stage.script({"a": {"points": points}})
+    turn = stage.run(LISTING % "{use: distinct, at: points, on_fail: drop}").turns[0]
+    assert [note.data for note in turn.dropped] == [points[2], points[4]]
+
+
+def test_a_turn_may_not_repeat_one_that_it_saw(stage):
+    stage.script({"speak": {"to": "something else entirely", "point": "Raise the price in June"}})
+    record = stage.run(TWO_TURNS % "{use: distinct, at: point, from: earlier}")
+    assert [flags(turn) for turn in record.turns] == [[], [("point", "repeated")]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "faulty"),
+    [(None, "speak.a", ""), ("", "speak.b", "b"), ("", None, "b"), ("speak.b", "speak.a", "a")],
+)
+def test_a_reference_must_be_to_an_earlier_turn(stage, first, second, faulty):
+    stage.script({"a": {"to": first}, "b": {"to": second}})
+    record = stage.run(TWO_TURNS % "{use: refers-to, at: to, view: earlier}")
+    assert "".join(turn.seat for turn in record.turns if flags(turn)) == faulty
+    if faulty == "b":
+        assert "one of these ids: speak.a" in stage.requests[-1].as_text()
