@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from protorun.engine.asking import PluginContext
 from protorun.engine.context import Walk
 from protorun.engine.views import latest_pass
@@ -14,17 +16,10 @@ from protorun.plugin.review import Poll
 async def run_judge(walk: Walk, round_: JudgeRound, opened: RoundPass) -> None:
     record = walk.state.record
     counted = latest_pass(walk, round_.sources)
-    turns, absences = (counted.turns, counted.absences) if counted else ([], [])
     passes = (done for name in round_.sources for done in record.passes[name])
     earlier = [done for done in passes if done.state == "closed" and done is not counted]
     earlier.sort(key=lambda done: done.position)
-    poll = Poll(
-        tuple(turns),
-        len(turns) + len(absences),
-        tuple(absences),
-        record.inputs,
-        [done.turns for done in earlier],
-    )
+    poll = _poll(walk, counted, [_poll(walk, done, ()) for done in earlier])
     context = PluginContext(walk, round_.use, opened, None, None)
     result = await context.run(walk.plugins[round_.id, 0].judge, poll, dict)
     verdict = {"id": opened.id, "round": round_.id, "iteration": opened.iteration}
@@ -42,3 +37,8 @@ async def run_judge(walk: Walk, round_: JudgeRound, opened: RoundPass) -> None:
             for message in (warnings if isinstance(warnings, list) else ())
         ],
     )
+
+
+def _poll(walk: Walk, done: RoundPass | None, earlier: Sequence[Poll]) -> Poll:
+    turns, absences = (tuple(done.turns), tuple(done.absences)) if done else ((), ())
+    return Poll(turns, len(turns) + len(absences), absences, walk.state.record.inputs, earlier)

@@ -1,0 +1,119 @@
+"""Reading ballots out of turns, and telling when two of them say the same thing."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from protorun import Turn, select
+
+_SPACED_LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+# A space counts only between two words: "1 1/2" is not "11/2", but "x + 1" is "x+1".
+_IDLE_SPACE = re.compile(f"(?<!{_SPACED_LETTER}) | (?!{_SPACED_LETTER})")
+
+
+class InvalidBallotError(Exception):
+    """Its message says why the ballot cannot be counted."""
+
+
+@dataclass(frozen=True, order=True)
+class Choice:
+    """Something voted for. Choices with one key are the same vote, however they are spelt."""
+
+    key: str
+    value: Any = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Ballot:
+    turn: Turn
+    choices: tuple[Choice, ...]
+    weights: tuple[Fraction, ...] = ()
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def loosely(value: Any) -> Any:
+    """The value without case, idle spacing or a final full stop, and with 1.0 as 1."""
+    if isinstance(value, str):
+        text = " ".join(unicodedata.normalize("NFC", value).casefold().split())
+        return re.sub(r"(?<=[^.])[.。．]$", "", _IDLE_SPACE.sub("", text))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def values_at(turn: Turn, path: str) -> list[Any]:
+    return [value for _, value in select(turn.output, path)]
+
+
+def only_value(turn: Turn, path: str) -> Any:
+    values = values_at(turn, path)
+    if len(values) != 1:
+        raise InvalidBallotError(f"{named(path)} holds {len(values) or 'no'} values, not one")
+    return values[0]
+
+
+def named(path: str) -> str:
+    return f"`{path}`" if path else "the reply"
+
+
+def exact(value: Any, path: str) -> Fraction:
+    """A number as it was written, so that sums are the same in any order and ties are real."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise InvalidBallotError(f"{named(path)} is not a number")
+    if abs(value) > 1e100 or math.isnan(value):
+        raise InvalidBallotError(f"{named(path)} is too large to count")
+    return Fraction(str(value))
+
+
+def plain(number: Fraction) -> int | float:
+    return int(number) if number.denominator == 1 else float(number)
+
+
+def choose(value: Any, options: Sequence[Any], aliases: dict[str, str]) -> Choice:
+    """An option, else the seat behind a label, else the value itself."""
+    loose = as_json(loosely(value))
+    if loose in ("null", '""'):
+        raise InvalidBallotError("the vote is empty")
+    # The exact spelling goes first, since two options may differ in case alone.
+    matches = [option for option in options if as_json(option) == as_json(value)]
+    matches = matches or [option for option in options if as_json(loosely(option)) == loose]
+    if len(set(map(as_json, matches))) == 1:
+        return Choice(as_json(matches[0]), matches[0])
+    for label, seat in aliases.items():
+        if as_json(loosely(label)) == loose and (not options or seat in options):
+            return Choice(as_json(seat if options else loosely(seat)), seat)
+    if options:
+        raise InvalidBallotError(f"{as_json(value)[:60]} is not one of the options")
+    return Choice(loose, value)
+
+
+def usual_spellings(choices: Iterable[Choice]) -> dict[Choice, Any]:
+    """Each choice as most ballots wrote it, else in its shortest form."""
+    written = Counter((choice.key, as_json(choice.value)) for choice in choices)
+    spellings: dict[Choice, Any] = {}
+    for key, text in sorted(written, key=lambda pair: (-written[pair], len(pair[1]), pair[1])):
+        spellings.setdefault(Choice(key, None), json.loads(text))
+    return spellings
+
+
+def item_of(turn: Turn) -> Any:
+    """The turn's `for_each` item. An anonymous turn is the same item under any reader's label."""
+    found = isinstance(turn.item, str) and re.fullmatch(r"([a-z][a-z0-9_:]*)\.(.+)", turn.item)
+    if found and found[2] in turn.aliases:
+        return f"{found[1]}.{turn.aliases[found[2]]}"
+    return turn.item
+
+
+def naturally(text: str) -> list[Any]:
+    """A sort key that puts solver-2 before solver-10."""
+    parts = re.split(r"([0-9]+)", text)
+    return [(len(part), part) if index % 2 else part for index, part in enumerate(parts)]

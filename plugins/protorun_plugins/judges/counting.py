@@ -1,0 +1,222 @@
+"""What the judges share: valid and invalid ballots, ties, earlier passes and `for_each` items.
+
+A judge says how to `read` one ballot and how to `score` a choice. Turns are sorted before anything
+reads them, so no result depends on the order in which they came.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from protorun import Context, Poll, Turn, UsageError
+from protorun_plugins.judges import shapes
+from protorun_plugins.judges.ballots import (
+    Ballot,
+    Choice,
+    InvalidBallotError,
+    as_json,
+    choose,
+    item_of,
+    naturally,
+    only_value,
+    plain,
+    usual_spellings,
+)
+
+Result = dict[str, Any]
+Voter = tuple[str, int]
+
+
+def share_from(setting: float | str) -> Fraction:
+    if (share := Fraction(str(setting))) > 1:
+        raise UsageError(f"A `share` of {setting} can never be reached.", "Give at most 1.")
+    return share
+
+
+class Counting:
+    settings_schema = shapes.record_of(shapes.CHOICE_SETTINGS)
+    result_schema = shapes.result_schema()
+    lowest_wins = False
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self.field: str = settings.get("field", "")
+        self.options: Sequence[Any] = settings.get("options", ())
+        self.translate: bool = settings.get("translate", True)
+        self.self_votes: bool = settings.get("self_votes", True)
+
+    def read(self, turn: Turn) -> Ballot:
+        """The turn's ballot, or InvalidBallotError."""
+        choice = self.choice(turn, only_value(turn, self.field))
+        if self.barred(turn, choice):
+            raise InvalidBallotError("a seat may not vote for itself")
+        return Ballot(turn, (choice,))
+
+    def score(self, ballots: Sequence[Ballot]) -> Mapping[Choice, Fraction]:
+        votes = Counter(choice for ballot in ballots for choice in self.backed(ballot))
+        return {choice: Fraction(count) for choice, count in votes.items()}
+
+    def backed(self, ballot: Ballot) -> Sequence[Choice]:
+        """The choices that the ballot counts as a vote for."""
+        return ballot.choices
+
+    def vote(self, ballot: Ballot) -> Any:
+        """The ballot as the result shows it."""
+        return ballot.choices[0].value
+
+    def same(self, first: Ballot, second: Ballot) -> bool:
+        return first.choices == second.choices
+
+    def conclude(self, result: Result, ballots: Sequence[Ballot]) -> Result:
+        """The keys that this judge adds to one question's result, or overrules."""
+        return {}
+
+    def conclude_items(self, items: Sequence[Result]) -> Result:
+        """Likewise, for the result that stands above all items."""
+        return {}
+
+    def choice(self, turn: Turn, value: Any) -> Choice:
+        return choose(value, self.options, turn.aliases if self.translate else {})
+
+    def barred(self, turn: Turn, choice: Choice) -> bool:
+        return not self.self_votes and choice.value == turn.seat
+
+    def judge(self, poll: Poll, context: Context) -> Result:
+        polls = [*poll.earlier, poll]
+        passes = [_in_order(one.turns) for one in polls]
+        subjects = {as_json(item_of(turn)): item_of(turn) for turn in passes[-1]}
+        if set(subjects) <= {"null"}:
+            result = {**self._question(passes, polls[0].asked, poll.asked), "items": []}
+        else:
+            result = self._itemised(passes, subjects, polls)
+        return {**result, "warnings": self.warnings(result)}
+
+    def warnings(self, result: Result) -> list[str]:
+        told = [
+            f"The ballot `{ballot['turn']}` was not counted: {ballot['reason']}."
+            for ballot in result["invalid"]
+        ]
+        return told if result["answered"] else [*told, "There was no valid ballot to count."]
+
+    def _itemised(self, passes: list[list[Turn]], subjects: Result, polls: list[Poll]) -> Result:
+        grouped = [_by_item(turns) for turns in passes]
+        items = []
+        for key, item in subjects.items():
+            held = [index for index, group in enumerate(grouped) if key in group]
+            history = [grouped[index][key] for index in held]
+            asked = _asked(history[0], polls[held[0]]), _asked(history[-1], polls[-1])
+            items.append({"item": item, **self._question(history, *asked)})
+        firsts = [{"item": item["item"], **item["first"]} for item in items]
+        return {
+            **self._above(items, polls[-1].asked),
+            "first": self._above(firsts, sum(first["asked"] for first in firsts)),
+            "changes": [change for item in items for change in item["changes"]],
+            "stable": all(item["stable"] for item in items),
+            "items": items,
+        }
+
+    def _above(self, items: Sequence[Result], asked: int) -> Result:
+        answered = sum(item["answered"] for item in items)
+        return {
+            **self._count([], asked),
+            "answered": answered,
+            "unanimous": answered == asked and all(item["unanimous"] for item in items),
+            "invalid": [ballot for item in items for ballot in item["invalid"]],
+            **self.conclude_items(items),
+        }
+
+    def _question(self, passes: Sequence[Sequence[Turn]], first_asked: int, asked: int) -> Result:
+        result = self._count(passes[-1], asked)
+        votes = [self._by_voter(turns) for turns in passes]
+        before = votes[-2] if len(votes) > 1 else {}
+        kept = [
+            who for who in votes[-1] if who in before and self.same(before[who], votes[-1][who])
+        ]
+        return {
+            **result,
+            "first": self._count(passes[0], first_asked) if len(passes) > 1 else result,
+            "changes": list(self._changes(votes)),
+            "stable": len(kept) == asked > 0,
+        }
+
+    def _changes(self, votes: Sequence[Mapping[Voter, Ballot]]) -> Iterator[Result]:
+        held: dict[Voter, Ballot] = {}
+        for cast in votes:
+            for voter, ballot in cast.items():
+                if voter in held and not self.same(held[voter], ballot):
+                    where = {name: ballot.turn[name] for name in ("seat", "round", "iteration")}
+                    yield {**where, "before": self.vote(held[voter]), "after": self.vote(ballot)}
+            held.update(cast)
+
+    def _by_voter(self, turns: Sequence[Turn]) -> dict[Voter, Ballot]:
+        """A seat that reads in both orders votes twice, and each vote has its own history."""
+        readings: Counter[str] = Counter()
+        found = {}
+        for ballot in self._read_all(turns)[0]:
+            readings[ballot.turn.seat] += 1
+            found[ballot.turn.seat, readings[ballot.turn.seat]] = ballot
+        return found
+
+    def _read_all(self, turns: Sequence[Turn]) -> tuple[list[Ballot], list[Result]]:
+        ballots, invalid = [], []
+        for turn in turns:
+            try:
+                ballots.append(self.read(turn))
+            except InvalidBallotError as error:
+                invalid.append({"turn": turn.id, "seat": turn.seat, "reason": str(error)})
+        return ballots, invalid
+
+    def _count(self, turns: Sequence[Turn], asked: int) -> Result:
+        ballots, invalid = self._read_all(turns)
+        scores = self.score(ballots)
+        spelt = usual_spellings(choice for ballot in ballots for choice in ballot.choices)
+        backers: dict[Choice, list[str]] = {choice: [] for choice in scores}
+        for ballot in ballots:
+            for choice in self.backed(ballot):
+                backers[choice].append(ballot.turn.seat)
+        sign = 1 if self.lowest_wins else -1
+        order = sorted(scores, key=lambda choice: (sign * scores[choice], choice))
+        leaders = [choice for choice in order if scores[choice] == scores[order[0]] > 0]
+        backing = backers[leaders[0]] if len(leaders) == 1 else []
+        result = {
+            "winner": spelt[leaders[0]] if len(leaders) == 1 else None,
+            "tie": len(leaders) > 1,
+            "leaders": [spelt[choice] for choice in leaders],
+            "unanimous": len(backing) == asked and len(set(backing)) > 1,
+            "answered": len(ballots),
+            "asked": asked,
+            "tally": [
+                {
+                    "choice": spelt[choice],
+                    "votes": len(backers[choice]),
+                    "score": plain(scores[choice]),
+                    "seats": backers[choice],
+                }
+                for choice in order
+            ],
+            "ballots": [
+                {"turn": ballot.turn.id, "seat": ballot.turn.seat, "vote": self.vote(ballot)}
+                for ballot in ballots
+            ],
+            "invalid": invalid,
+        }
+        result |= self.conclude(result, ballots)
+        return {**result, "decided": result["winner"] is not None}
+
+
+def _in_order(turns: Iterable[Turn]) -> list[Turn]:
+    return sorted(turns, key=lambda turn: naturally(turn.id))
+
+
+def _by_item(turns: Iterable[Turn]) -> dict[str, list[Turn]]:
+    groups: dict[str, list[Turn]] = {}
+    for turn in turns:
+        groups.setdefault(as_json(item_of(turn)), []).append(turn)
+    return groups
+
+
+def _asked(turns: Sequence[Turn], poll: Poll) -> int:
+    """An absence does not name its item, so it counts against each item that its seat lacks."""
+    return len(turns) + len({gap.seat for gap in poll.absences} - {turn.seat for turn in turns})
