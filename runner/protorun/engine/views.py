@@ -187,6 +187,8 @@ def _shuffled(seats: Iterable[str], salt: str) -> list[str]:
 
 
 def _label(index: int, chosen: tuple[str, ...]) -> str:
+    if len(chosen) == 1:
+        return f"{chosen[0]} {index + 1}"
     if chosen:
         return chosen[index] if index < len(chosen) else f"{chosen[-1]}{index + 1}"
     return (_label(index // 26 - 1, ()) if index >= 26 else "") + chr(ord("A") + index % 26)
