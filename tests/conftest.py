@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support import llama_server as llama
 from support.command_line import CommandLine
 from support.loopback import Loopback
 from support.stage import Stage
@@ -35,6 +36,12 @@ def download_env():
     """Variables for a subprocess that downloads. Models are cached between test runs."""
     passed = {name: value for name, value in _OUTER.items() if name.startswith(_NETWORK)}
     return {**passed, "XDG_CACHE_HOME": str(_OUTER_HOME / ".cache" / "protorun-tests")}
+
+
+@pytest.fixture(scope="session")
+def llama_server(download_env, tmp_path_factory):
+    with llama.running({**download_env, "HOME": str(tmp_path_factory.mktemp("home"))}) as started:
+        yield started
 
 
 @pytest.fixture

@@ -1,0 +1,64 @@
+"""Grammars that keep the decoder inside a schema. The runner still checks the whole schema."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+# With any other keyword, the engine may drop the grammar and write free prose.
+_ENFORCED = {
+    *("type", "enum", "const", "required", "$ref", "minItems", "maxItems"),
+    *("minimum", "maximum", "minLength", "maxLength"),
+}
+# A tiny model does not stop by itself, and a bare length limit would cut it off in mid-word.
+_SENTENCE = r"[A-Z][A-Za-z']{0,15}( [A-Za-z0-9][A-Za-z0-9,'%-]{0,15}){3,28}\."
+_SHORTEST_SENTENCE, _LONGEST_SENTENCE = 8, 500
+_TINY_LIST = 2
+
+
+def grammar_for(schema: Mapping[str, Any] | None, *, tiny: bool) -> str | None:
+    if schema is None:
+        return f"%llguidance {{}}\nstart: /{_SENTENCE}( {_SENTENCE}){{0,3}}/" if tiny else None
+    one_line = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+    guided = {**_guided(schema, tiny), "x-guidance": one_line}
+    return f"%llguidance {{}}\nstart: %json {json.dumps(guided)}"
+
+
+def _guided(schema: Any, tiny: bool) -> dict[str, Any]:
+    if not isinstance(schema, Mapping):
+        return {}
+    node = {keyword: value for keyword, value in schema.items() if keyword in _ENFORCED}
+    for keyword in ("properties", "$defs", "definitions"):
+        if keyword in schema:
+            node[keyword] = {name: _guided(inner, tiny) for name, inner in schema[keyword].items()}
+    if "properties" in node:
+        node.update(type=node.get("type", "object"), additionalProperties=False)
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        node["anyOf"] = [_guided(option, tiny) for option in options]
+    if "items" in schema:
+        node["items"] = _guided(schema["items"], tiny)
+        if tiny:
+            most = max(node.get("minItems", 0), _TINY_LIST)
+            node["maxItems"] = min(node.get("maxItems", most), most)
+        _one_item_for_each_id(node)
+    if "pattern" in schema and tiny:
+        node["pattern"] = schema["pattern"]
+    elif tiny and _takes_a_sentence(node):
+        node.pop("minLength", None)
+        node.pop("maxLength", None)
+        node["pattern"] = f"^{_SENTENCE}$"
+    return node
+
+
+def _takes_a_sentence(node: Mapping[str, Any]) -> bool:
+    free_text = node.get("type") == "string" and not node.keys() & {"enum", "const"}
+    least, most = node.get("minLength", 0), node.get("maxLength", _LONGEST_SENTENCE)
+    return free_text and least <= _SHORTEST_SENTENCE and most >= _LONGEST_SENTENCE
+
+
+def _one_item_for_each_id(node: dict[str, Any]) -> None:
+    """A list with exactly as many items as there are ids goes through the ids in order."""
+    item = node["items"]
+    ids = item.get("properties", {}).get("id", {}).get("enum")
+    if ids and len(ids) == node.get("minItems") == node.get("maxItems"):
+        fields = ({**item["properties"], "id": {"const": one}} for one in ids)
+        node["prefixItems"] = [{**item, "properties": own} for own in fields]
