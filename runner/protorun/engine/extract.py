@@ -38,8 +38,10 @@ def read_reply(text: str, finish: str, schema: Schema | None, prompt: str = "") 
     if finish != "stop":
         return Reading(faults=[_UNUSABLE.get(finish, f"The reply ended with `{finish}`.")])
     reading = Reading()
-    if prompt and prompt in text:
-        text = text.partition(prompt)[2]
+    before, echo, after = text.partition(prompt) if prompt else (text, "", "")
+    # A text reply may quote a short prompt, so there an echo must stand first and be followed.
+    if echo and (schema is not None or (not before.strip() and after.startswith("\n"))):
+        text = after
         reading.tolerated.append("an echo of the prompt")
     answer = _without_reasoning(text)
     if answer != text:

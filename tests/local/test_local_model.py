@@ -1,0 +1,103 @@
+"""The embedded model: the real 135M one, and the ways of naming another."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import httpx
+import pytest
+
+from protorun import CallError
+from protorun_plugins.runtimes.local.grammar import grammar_for
+from protorun_plugins.runtimes.local.models import choose_file
+
+SHORT = """
+inputs: {brief: {type: string}}
+seats: {a: {}, b: {}}
+rounds:
+  - id: opening
+    ask: [a, b]
+    prompt: "{{ inputs.brief }} Give your answer and one reason."
+    output:
+      type: object
+      required: [answer, reasons]
+      properties:
+        answer: {enum: [yes, no]}
+        reasons: {type: array, minItems: 1, maxItems: 1, uniqueItems: true, items: {type: string}}
+  - {id: vote, judge: {use: majority, from: opening, field: answer}}
+"""
+QUESTION = "Should a town library open on Sundays?"
+
+
+@pytest.fixture
+def refusing_hub():
+    class Refuse(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(403)
+
+        do_HEAD = do_GET
+
+    hub = HTTPServer(("127.0.0.1", 0), Refuse)
+    threading.Thread(target=hub.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{hub.server_port}"
+    hub.shutdown()
+    hub.server_close()
+
+
+@pytest.mark.slow
+def test_without_the_default_model_the_small_one_runs_and_says_so(
+    cli, stage, llama_server, download_env, refusing_hub
+):
+    # `llama_server` has put the small model in the cache.
+    cli.env.update(download_env, HF_ENDPOINT=refusing_hub)
+    result = cli("run", stage.write(SHORT), "--brief", QUESTION)
+    assert "only demonstrates the pipeline" in result.err
+    assert "only demonstrates the pipeline" in result.out.splitlines()[0]
+    record = cli("show", "last", "--json").json
+    assert {turn["runtime"] for turn in record["turns"]} == {"local"}
+    assert [call["faults"] for call in record["calls"]] == [[], []]
+    assert record["verdicts"][0]["result"]["answered"] == 2
+    assert record["usage"]["output_tokens"] > 10
+
+
+@pytest.mark.slow
+def test_a_prompt_too_long_for_a_gguf_file_is_a_named_error(cli, stage, llama_server):
+    config = cli.folder / "config.yaml"
+    config.write_text("runtimes: {local: {context: 256}}")
+    runtime = f"local:{llama_server.model_path}"
+    arguments = ("--runtime", runtime, "--config", config, "--brief", QUESTION * 100)
+    assert "The prompt is too long" in cli("run", stage.write(SHORT), *arguments, expect=1).err
+
+
+@pytest.mark.slow
+def test_the_engines_port_is_closed_to_other_programs(llama_server):
+    body = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 1}
+    assert httpx.post(f"{llama_server.url}/v1/chat/completions", json=body).status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("model", "complaint"),
+    [
+        ("missing.gguf", "neither a file"),
+        ("models/missing.gguf", "neither a file"),
+        ("trial.yaml", "not a GGUF"),
+    ],
+)
+def test_a_bad_model_name_stops_before_any_call(cli, stage, model, complaint):
+    arguments = ("--brief", QUESTION, "--runtime", f"local:{model}")
+    assert complaint in cli("run", stage.write(SHORT), *arguments, expect=2).err
+
+
+def test_a_file_is_chosen_from_a_repository():
+    files = ["README.md", "m-F16.gguf", "m-Q4_K_M.gguf", "m-Q8_0.gguf", "mmproj-Q4_K_M.gguf"]
+    assert choose_file("o/r", files, "") == "m-Q4_K_M.gguf"
+    assert choose_file("o/r", files, "q8_0") == "m-Q8_0.gguf"
+    with pytest.raises(CallError, match=r"It has: m-F16\.gguf"):
+        choose_file("o/r", files, "Q2_K")
+
+
+def test_a_capable_model_keeps_its_freedom_inside_the_schema():
+    schema = {"type": "array", "uniqueItems": True, "maxItems": 7, "items": {"type": "string"}}
+    guided = json.loads(grammar_for(schema, tiny=False).partition("%json")[2])
+    assert (guided["maxItems"], guided["items"]) == (7, {"type": "string"})
+    assert "uniqueItems" not in guided
