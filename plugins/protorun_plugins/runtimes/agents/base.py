@@ -1,0 +1,221 @@
+"""What the agent CLIs share: their settings, an empty folder, and JSON lines for output."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, ClassVar
+
+from protorun import CallError, Reply, Request, UsageError
+from protorun_plugins.runtimes.agents.environment import ORDINARY, matching
+from protorun_plugins.runtimes.programs import (
+    PROGRAM_SETTINGS,
+    find_program,
+    run_program,
+    secrets_in,
+)
+
+# A prompt that began with `/cost` would be run as a command and never reach the model.
+_OPENING = "Reply to this message.\n\n"
+# Given no system prompt, a CLI would use its own, which describes a coding agent and its tools.
+_PLAIN_SYSTEM = "You take part in a written discussion."
+
+_STATUS = re.compile(r"(?:^|status:? |API Error: |HTTP |\()([45]\d\d)\b")
+_NO_LOGIN = re.compile(
+    r"not logged in|/login|no api key|authenticat|unauthori[sz]ed|sign in again|"
+    r"missing environment variable",
+    re.IGNORECASE,
+)
+_NO_QUOTA = re.compile(
+    r"quota exceeded|insufficient_quota|usage limit|hit your .{0,20}limit|spend.limit|"
+    r"credit.balance|out of (extra usage|credits)|billing_error",
+    re.IGNORECASE,
+)
+_PASSING = re.compile(
+    r"overloaded|high demand|at capacity|rate.limit|connection|ECONN|timed? ?out|fetch failed|"
+    r"stream (disconnected|ended|closed)|error sending request|terminated",
+    re.IGNORECASE,
+)
+_OLD_VERSION = re.compile(r"unknown option|unexpected argument", re.IGNORECASE)
+
+
+class Failed(Exception):
+    """A failure in the CLI's own words. `passing` is set where the CLI itself would try again."""
+
+    def __init__(
+        self,
+        words: object,
+        status: int | None = None,
+        *,
+        passing: bool = False,
+        wait: float | None = None,
+    ) -> None:
+        self.words, self.passing, self.wait = str(words), passing, wait
+        stated = _STATUS.search(self.words)
+        self.status = status or (int(stated[1]) if stated else None)
+
+
+class Answered(Exception):
+    """The reply is whole, and what the CLI is about to do is not wanted."""
+
+
+class Transcript:
+    """Follows the events of one call."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+
+    def hear(self, event: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def reply(self) -> Reply | None:
+        """None if the output stopped short. Raises Failed if it reports a failure."""
+        raise NotImplementedError
+
+    def consume(self, output: bytearray) -> None:
+        # Only the newline byte ends a line: codex and pi print U+2028 unescaped.
+        end = output.rfind(b"\n") + 1
+        for line in output[:end].split(b"\n"):
+            self.read_line(line.decode(errors="replace"))
+        del output[:end]
+
+    def read_line(self, line: str) -> None:
+        try:
+            event = json.loads(line)
+        except ValueError:
+            return
+        if isinstance(event, dict):
+            self.hear(event)
+
+
+class AgentCli:
+    name: ClassVar[str]
+    package: ClassVar[str]
+    how_to_log_in: ClassVar[str]
+    # Variables that belong to this CLI alone, and keys that it shares with other runtimes.
+    own_variables: ClassVar[Sequence[str]] = ()
+    shared_keys: ClassVar[Sequence[str]] = ()
+
+    settings_schema = {
+        "type": "object",
+        "properties": {
+            **PROGRAM_SETTINGS,
+            "pass_env": {
+                "description": "Variables to hand on to the CLI. A name may hold `*`.",
+                "type": "array",
+                "items": {"type": "string"},
+            },
+            "effort": {
+                "description": "How hard the model thinks, in the CLI's own terms.",
+                "type": "string",
+                "pattern": "^[a-z]+$",
+            },
+        },
+        "additionalProperties": False,
+    }
+    defaults = {"concurrency": 4}
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self.command: list[str] = list(settings.get("command", [self.name]))
+        self.effort: str | None = settings.get("effort")
+        passed = matching(os.environ, settings.get("pass_env", ()))
+        self.environment: dict[str, str] = {
+            **matching(os.environ, [*ORDINARY, *self.own_variables]),
+            **passed,
+            **settings.get("env", {}),
+        }
+
+    @property
+    def secrets(self) -> list[str]:
+        return secrets_in(self.environment)
+
+    def check(self, model: str | None) -> None:
+        self.program()
+        if model and model.startswith("-"):
+            raise UsageError(f"`{model}` is not a model's name.", f"Use {self.name}:MODEL.")
+
+    def program(self) -> list[str]:
+        name, *rest = self.command
+        if not (found := find_program(name, self.environment)):
+            hint = f"Install it: npm install -g {self.package}. Then {self.how_to_log_in}."
+            raise UsageError(f"The program `{name}` is not installed, or not on PATH.", hint)
+        return [found, *rest]
+
+    async def converse(
+        self,
+        arguments: Sequence[str],
+        transcript: Transcript,
+        scratch: Path,
+        variables: Mapping[str, str],
+    ) -> Reply:
+        """One call. The output says whether it succeeded; exit codes do not."""
+        prompt = _OPENING + transcript.request.as_text(system=False)
+        try:
+            try:
+                ended = await run_program(
+                    [*self.program(), *arguments],
+                    prompt,
+                    {**self.environment, **variables},
+                    scratch / "room",
+                    consume=transcript.consume,
+                )
+                transcript.read_line(ended.stdout)
+                silence = ended.describe(self.name)
+            except Answered:
+                silence = ""
+            if reply := transcript.reply():
+                return reply
+        except Failed as failure:
+            raise self._error(f"`{self.name}` says: {failure.words}", failure) from None
+        raise self._error(f"No reply came. {silence}", Failed(silence))
+
+    def _error(self, message: str, failure: Failed) -> CallError:
+        words, status = failure.words, failure.status
+        elsewhere = "resume with another --runtime for the seat"
+        if status == 402 or _NO_QUOTA.search(words):
+            return CallError(message, f"Resume when the account has quota again, or {elsewhere}.")
+        if status in (401, 403) or (not status and _NO_LOGIN.search(words)):
+            return CallError(message, self._login_hint())
+        if _OLD_VERSION.search(words) and not status:
+            return CallError(message, f"Update it: npm install -g {self.package}@latest")
+        passing = (status in (408, 409, 429) or status >= 500) if status else _PASSING.search(words)
+        if passing or failure.passing:
+            hint = f"Check the network and resume later, or {elsewhere}."
+            return CallError(message, hint, retryable=True, retry_after=failure.wait)
+        return CallError(message, f"Check the model's name, and that `{self.name}` works by hand.")
+
+    def _login_hint(self) -> str:
+        hint = f"To log in, {self.how_to_log_in}."
+        held = sorted(matching(os.environ, self.shared_keys).keys() - self.environment.keys())
+        if held:
+            hint += (
+                f" It was not given {', '.join(held)}, which may be meant for another seat."
+                f" To hand a key on, configure runtimes: {{{self.name}: {{pass_env: [NAME]}}}}."
+            )
+        return hint
+
+
+@contextmanager
+def scratch_folder(system: str = "") -> Iterator[Path]:
+    """A private folder that holds `system.txt` and `room`, the CLI's empty working directory."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        (folder / "room").mkdir()
+        text = system if system.strip() else _PLAIN_SYSTEM
+        (folder / "system.txt").write_bytes(text.encode(errors="replace"))
+        yield folder
+
+
+def text_of(message: Mapping[str, Any]) -> str:
+    blocks = message.get("content") or ()
+    return "".join(b["text"] for b in blocks if isinstance(b, dict) and b.get("type") == "text")
+
+
+def total(usage: Mapping[str, Any], main: str, *others: str) -> int | None:
+    """A sum of token counts, unknown where the main one is."""
+    if usage.get(main) is None:
+        return None
+    return sum(int(usage.get(name) or 0) for name in (main, *others))
