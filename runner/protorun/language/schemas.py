@@ -165,14 +165,13 @@ def subschemas(schema: Any, path: Path = ()) -> Iterator[tuple[Path, dict[str, A
 
 
 def with_computed(schema: Schema, compute: Callable[[str], Any] | None) -> dict[str, Any]:
-    """A copy with each `{{ }}` bound worked out or, without `compute`, left out."""
+    """A copy with each `{{ }}` bound worked out. Without `compute`, or if none, it is left out."""
     result: dict[str, Any] = json.loads(json.dumps(schema))
     for _, inner in subschemas(result):
         for keyword in sorted(COMPUTABLE & inner.keys()):
             if whole_expression(inner[keyword]):
-                if compute:
-                    inner[keyword] = compute(inner[keyword])
-                else:
+                inner[keyword] = compute(inner[keyword]) if compute else None
+                if inner[keyword] is None and not (compute and keyword == "const"):
                     del inner[keyword]
     return result
 
