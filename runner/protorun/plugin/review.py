@@ -70,7 +70,7 @@ class Poll:
     absences: Sequence[Absence] = ()
     inputs: Mapping[str, Any] = field(default_factory=dict)
     # The earlier passes of the same rounds, oldest first: for comparing, never for counting.
-    earlier: Sequence[Sequence[Turn]] = ()
+    earlier: Sequence[Poll] = ()
 
 
 class Context(typing.Protocol):
