@@ -8,7 +8,7 @@ test: setup
 	$(BIN)/pytest -n auto
 
 demo: setup
-	$(BIN)/protorun run protocols/dual-llm.yaml --runtime local < /dev/null
+	$(BIN)/protorun run protocols/dual-llm.yaml --runtime local$(if $(MODEL),:$(MODEL)) < /dev/null
 
 lint: setup
 	$(BIN)/ruff check .
