@@ -8,6 +8,7 @@ def protorun_validators() -> dict[str, str]:
     return {
         "distinct": f"{__name__}.distinct:Distinct",
         "max-marked": f"{__name__}.max_marked:MaxMarked",
+        "opposed-pair": f"{__name__}.opposed_pair:OpposedPair",
         "quotes": f"{__name__}.quotes:Quotes",
         "refers-to": f"{__name__}.refers_to:RefersTo",
         "words": f"{__name__}.words:Words",
