@@ -7,6 +7,7 @@ from protorun import hookimpl
 def protorun_exporters() -> dict[str, str]:
     return {
         "csv": f"{__name__}.csv:Csv",
+        "html": f"{__name__}.html:Html",
         "json": f"{__name__}.json:Json",
         "markdown": f"{__name__}.markdown:Markdown",
     }

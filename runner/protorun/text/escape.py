@@ -11,6 +11,7 @@ _INLINE_MARKUP = re.compile(
     r"|(?<![^\W_])_|_(?![^\W_])"  # Inside a word an underscore is no emphasis.
     r"|&(?=#?\w+;)|~(?=.*~)|(?<= )#(?=#*$)|!$"
 )
+_LINE_BREAK = re.compile("[\n\t\u2028\u2029]")
 _BLOCK_MARKER = re.compile(r"^(?:[#>]|[-+](?= |$)|[-=](?=[-=\s]*$))")
 _LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
 
@@ -22,7 +23,7 @@ def printable(text: str) -> str:
 
 def markdown_line(text: str) -> str:
     """The text as one line of Markdown that shows exactly these characters."""
-    line = re.sub(r"\s*[\n\t\u2028\u2029]\s*", " ", printable(text)).strip(" ")
+    line = " ".join(filter(None, map(str.strip, _LINE_BREAK.split(printable(text)))))
     line = _INLINE_MARKUP.sub(r"\\\g<0>", line)
     return _LIST_NUMBER.sub(r"\1\\\2", _BLOCK_MARKER.sub(r"\\\g<0>", line))
 

@@ -1,0 +1,74 @@
+"""Filling the templates, in which every printed value is escaped."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from protorun import Record, outline, printable
+from protorun_plugins.exporters.html import pictures
+from protorun_plugins.exporters.html.index import Index, anchor
+from protorun_plugins.exporters.html.quotes import Quotes
+from protorun_plugins.exporters.html.report import split_report
+from protorun_plugins.exporters.html.wording import Wording
+from protorun_plugins.exporters.visible import visible
+
+_IDENTIFIER = re.compile(r"[a-z][a-z0-9_:.-]{0,39}(?<!\.)|[A-Z]{1,3}[0-9]*")
+
+
+def render_page(record: Record) -> str:
+    index, words = Index(record), Wording(record)
+    page = (
+        _environment()
+        .get_template("page.html")
+        .render(
+            record=record,
+            index=index,
+            t=words,
+            quotes=Quotes(record),
+            report=split_report(record, words),
+            votes=pictures.votes(record),
+            exchanges=pictures.exchanges(index),
+        )
+    )
+    return printable(page) + "\n"
+
+
+def _is_tag(value: Any) -> bool:
+    """Whether a value reads well as a small label: a number, a yes or no, or an identifier."""
+    if isinstance(value, str):
+        return _IDENTIFIER.fullmatch(value) is not None
+    return not isinstance(value, dict | list)
+
+
+def _below(path: str, step: str | int) -> str:
+    return f"{path}.{step}" if path else str(step)
+
+
+def _with_code(message: str) -> Markup:
+    """The runner's messages put names in backticks."""
+    parts = message.split("`")
+    if len(parts) % 2 == 0:
+        return Markup.escape(message)
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if place % 2 else part
+        for place, part in enumerate(parts)
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        anchor=anchor, below=_below, outline=outline, visible=visible, with_code=_with_code
+    )
+    environment.tests.update(tag=_is_tag, list=lambda value: isinstance(value, list))
+    return environment
