@@ -35,10 +35,27 @@ async def run_ask(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
         absent = {task.seat.id for task in tasks if task.id in failures}
         if len(opened.seats) - len(absent) < needed:
             raise _short_of_quorum(opened, needed, failures)
-    absences = [
-        {"turn": task.id, "seat": task.seat.id, "reason": failures[task.id].message}
+    _close(walk, round_, opened, tasks, {turn: error.message for turn, error in failures.items()})
+
+
+def cut_short(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
+    """Close the pass as it stands, with no call. The turns that it has are kept."""
+    tasks = [task for seat_id in opened.seats for task in _tasks(walk, round_, opened, seat_id)]
+    reasons = {
+        task.id: walk.state.failures.get(task.id, "The round was ended before this seat spoke.")
         for task in tasks
-        if task.id in failures
+        if task.id not in walk.state.turns
+    }
+    _close(walk, round_, opened, tasks, reasons)
+
+
+def _close(
+    walk: Walk, round_: AskRound, opened: RoundPass, tasks: list[Task], reasons: dict[str, str]
+) -> None:
+    absences = [
+        {"turn": task.id, "seat": task.seat.id, "reason": reasons[task.id]}
+        for task in tasks
+        if task.id in reasons
     ]
     changes, warnings = ledger.changes_at_close(walk.state, round_, tasks)
     walk.close(
