@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import pkgutil
 import shlex
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from protorun.cli import commands
+from protorun.errors import UsageError
 
 if TYPE_CHECKING:
     from protorun.api.runner import Runner
@@ -16,21 +20,36 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+def built_in_commands() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+
 class App:
     def __init__(self) -> None:
         self.config: str | None = None
         self.store: str | None = None
         self.plugin: tuple[str, ...] = ()
+        self.command: str | None = None
 
     @cached_property
     def runner(self) -> Runner:
         from protorun.api.runner import Runner
 
-        return Runner(config=self.config, plugins=self.plugin, store=self.store)
+        runner = Runner(config=self.config, plugins=self.plugin, store=self.store)
+        runner._registry.withdraw("command", built_in_commands())
+        return runner
 
     @property
     def registry(self) -> Registry:
         return self.runner._registry
+
+    def plugin_command(self, name: str) -> click.Command:
+        command = self.registry.get("command", name)
+        if not isinstance(command, click.Command):
+            plugin = self.registry.offers["command"][name][0].plugin
+            message = f"The command `{name}` of plugin {plugin} is not a click command."
+            raise UsageError(message, "Use @click.command().")
+        return command
 
     def command_line(self, *words: str) -> str:
         """A command for the user to type next, with the set-up that this one had."""

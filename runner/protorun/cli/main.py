@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pkgutil
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -12,65 +11,76 @@ from typing import NoReturn
 import click
 
 from protorun.cli import commands
-from protorun.cli.app import App, setup_options
+from protorun.cli.app import App, built_in_commands, setup_options
 from protorun.cli.console import prepare_streams, say
-from protorun.errors import ProtorunError, UsageError, describe_crash
+from protorun.errors import ProtorunError, UsageError, describe_crash, suggest
 
 INTERRUPTED = 130
 
 
-def _built_in() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
-
-
-def _from_plugins(context: click.Context, name: str) -> click.Command:
-    command = context.ensure_object(App).registry.get("command", name)
-    if not isinstance(command, click.Command):
-        raise UsageError(f"The plugin's `{name}` is not a click command.", "Use @click.command().")
-    return command
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = set(_built_in())
+        names, app = set(built_in_commands()), ctx.ensure_object(App)
         # A broken plugin or configuration must not take the help down with it.
         with suppress(ProtorunError):
-            for name in ctx.ensure_object(App).registry.names("command"):
+            for name in app.registry.names("command"):
                 with suppress(ProtorunError):
-                    _from_plugins(ctx, name)
+                    app.plugin_command(name)
                     names.add(name)
         return sorted(names)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _built_in():
-            command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-            return command
-        registry = ctx.ensure_object(App).registry
-        if cmd_name in registry.names("command"):
-            return _from_plugins(ctx, cmd_name)
-        if ctx.resilient_parsing:
-            return None
-        from protorun.errors import suggest
+        if not ctx.resilient_parsing:
+            return self._find(ctx, cmd_name)
+        from protorun.cli.completing import with_completion
 
-        hint = "\n".join([suggest(cmd_name, self.list_commands(ctx)), *registry.problems])
-        raise UsageError(f"There is no command `{cmd_name}`.", hint)
+        with suppress(ProtorunError):
+            return with_completion(self._find(ctx, cmd_name))
+        return None
+
+    def _find(self, ctx: click.Context, name: str) -> click.Command:
+        if name in built_in_commands():
+            command: click.Command = import_module(f"{commands.__name__}.{name}").command
+            return command
+        app = ctx.ensure_object(App)
+        if name in app.registry.names("command"):
+            return app.plugin_command(name)
+        hint = "\n".join([suggest(name, self.list_commands(ctx)), *app.registry.problems])
+        raise UsageError(f"There is no command `{name}`.", hint)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with suppress(ProtorunError):
+            if ctx.ensure_object(App).registry.problems:
+                formatter.write_paragraph()
+                formatter.write_text("A plugin has a problem. See it with: protorun plugins")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @setup_options(hidden=False)
 @click.version_option(package_name="protorun")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Run structured debates between language models from a YAML file.
 
     \b
     Start with:  protorun run dual-llm --brief decision.md
     """
+    context.ensure_object(App).command = context.invoked_subcommand
+
+
+def _blame(app: App) -> str:
+    if app.command and app.command not in built_in_commands():
+        plugin = app.registry.offers["command"][app.command][0].plugin
+        if not app.registry.is_built_in(plugin):
+            return f"The command `{app.command}` of plugin {plugin} failed."
+    return "protorun hit a fault of its own."
 
 
 def main() -> NoReturn:
     prepare_streams()
+    app = App()
     try:
-        code = cli.main(prog_name="protorun", standalone_mode=False, obj=App())
+        code = cli.main(prog_name="protorun", standalone_mode=False, obj=app)
     except click.ClickException as error:
         error.show()
         code = error.exit_code
@@ -82,7 +92,7 @@ def main() -> NoReturn:
     except Exception as error:
         if os.environ.get("PROTORUN_DEBUG"):
             raise
-        say(f"Error: protorun hit a fault of its own. {describe_crash(error)}")
+        say(f"Error: {_blame(app)} {describe_crash(error)}")
         say("Whatever was recorded is safe. PROTORUN_DEBUG=1 shows the trace for a bug report.")
         code = 1
     sys.exit(code if isinstance(code, int) else 0)

@@ -82,6 +82,14 @@ class Library:
         }
         return sorted(name for name in found if self.find(kind, name))
 
+    def clash(self, name: str) -> str | None:
+        """Where two plugins offer one protocol, neither is the obvious one, so neither wins."""
+        origins = [*dict.fromkeys(shelf.origin for _, shelf in self.candidates("protocols", name))]
+        rivals = [origin for origin in origins if origin.startswith("plugin ")]
+        if len(rivals) > 1 and origins[0] in rivals:
+            return f"The protocol `{name}` is provided by both {' and '.join(rivals)}."
+        return None
+
     def protocol_path(self, reference: str) -> Path:
         """A path as it is, else the installed protocol of that name."""
         path = Path(reference).expanduser()
@@ -91,6 +99,8 @@ class Library:
         name = reference.removeprefix("protocols/")
         if "/" not in name and (name != reference or not path.suffix):
             if found := self.find("protocols", name):
+                if clash := self.clash(name):
+                    raise UsageError(clash, "Give the path of one: protorun protocols --json")
                 return found[0]
             hint = suggest(path.stem, self.names("protocols"))
         else:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import importlib.util
+import inspect
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass
-from functools import partial
-from importlib.metadata import entry_points
+from importlib.metadata import Distribution
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,13 @@ import pluggy
 
 from protorun.errors import UsageError, describe_crash, suggest
 from protorun.plugin import hooks
+from protorun.plugin.discovery import Found, find_plugins
 
 KINDS = ("runtime", "judge", "validator", "exporter", "filter", "command")
+_METHODS = {"runtime": "complete", "judge": "judge", "validator": "validate", "exporter": "export"}
 _HOOK_NAMES = [name for name in vars(hooks) if name.startswith("protorun_")]
+# A plugin that calls sys.exit() is as broken as one that raises.
+_CRASHES = (Exception, SystemExit)
 
 
 @dataclass(frozen=True)
@@ -33,57 +37,110 @@ class Registry:
     def __init__(self, plugins: Iterable[object] = ()) -> None:
         """`plugins` are paths of Python files, or modules and objects that have hooks."""
         self.problems: list[str] = []
-        # Where each plugin came from, by its name.
+        # By each plugin's name: where it came from, its package if any, and its share of problems.
         self.origins: dict[str, str] = {}
+        self.packages: dict[str, Distribution] = {}
+        self.problems_of: dict[str, list[str]] = {}
         self.offers: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
+        self.libraries: list[tuple[str, Path]] = []
+        self._sound_schemas: set[tuple[str, str]] = set()
         self._manager = pluggy.PluginManager("protorun")
         self._manager.add_hookspecs(hooks)
-        for entry in entry_points(group="protorun"):
-            self._register(entry.name, f"entry point {entry.value}", entry.load)
-        for plugin in plugins:
-            if isinstance(plugin, str | Path):
-                path = Path(plugin).expanduser().absolute()
-                self._register(str(path), "file", partial(_import_file, path))
-            else:
-                name = getattr(plugin, "__name__", f"{type(plugin).__name__}@{id(plugin):x}")
-                self._register(name, "Python", partial(_itself, plugin))
+        for found in find_plugins(plugins):
+            self._register(found)
         for kind in KINDS:
-            for plugin_name, provided in self._results(f"protorun_{kind}s", dict):
-                for name, value in provided.items():
-                    self.offers[kind].setdefault(name, []).append(Offer(plugin_name, value))
-        self.libraries = [
-            (plugin_name, folder)
-            for plugin_name, folders in self._results("protorun_libraries", _as_paths)
-            for folder in folders
-        ]
+            self._gather(kind)
+        for plugin, folders in self._results("protorun_libraries", _as_folders):
+            self.libraries += [(plugin, folder) for folder in folders]
         self._observers = list(self._manager.hook.protorun_event.get_hookimpls())
 
-    def _register(self, name: str, origin: str, load: Callable[[], object]) -> None:
-        if self.origins.get(name) == origin:
-            return
-        if name in self.origins:
-            name = f"{name} ({origin})"
-        self.origins[name] = origin
-        try:
-            plugin = load()
-            self._manager.register(plugin, name)
-        except (Exception, SystemExit) as error:
-            self.problems.append(f"The plugin {name} did not load. {describe_crash(error)}")
-            return
-        marked = {caller.name for caller in self._manager.get_hookcallers(plugin) or ()}
-        for hook in sorted(marked - set(_HOOK_NAMES)):
-            hint = suggest(hook, _HOOK_NAMES)
-            self.problems.append(f"The plugin {name} has an unknown hook `{hook}`. {hint}")
-        for hook in (hook for hook in _HOOK_NAMES if hasattr(plugin, hook) and hook not in marked):
-            self.problems.append(f"The plugin {name} defines `{hook}` without @hookimpl.")
+    def report(self, plugin: str, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+        if problem not in self.problems_of[plugin]:
+            self.problems_of[plugin].append(problem)
 
-    def _results(self, hook: str, convert: Callable[[Any], Any]) -> Iterable[tuple[str, Any]]:
+    def is_built_in(self, plugin: str) -> bool:
+        # Its name is quicker to tell it by than its package's metadata, which must be parsed.
+        return plugin.startswith("builtin-") and plugin in self.packages
+
+    def _register(self, found: Found) -> None:
+        if self.origins.get(found.name) == found.origin:
+            return
+        name = f"{found.name} ({found.origin})" if found.name in self.origins else found.name
+        try:
+            # stdout is for reports, and must not carry what a plugin prints as it loads.
+            with redirect_stdout(sys.stderr):
+                plugin = found.load()
+            if self._is_registered(plugin):
+                return
+            self._manager.register(plugin, name)
+            faults = list(self._hook_faults(plugin))
+        except _CRASHES as error:
+            # pluggy keeps the hooks that it had accepted before it met a faulty one.
+            self._manager.unregister(name=name)
+            faults = [f"did not load. {_describe(error)}"]
+        self.origins[name], self.problems_of[name] = found.origin, []
+        if found.package:
+            self.packages[name] = found.package
+        for fault in faults:
+            self.report(name, f"The plugin {name} {fault}")
+
+    def _is_registered(self, plugin: object) -> bool:
+        """Whether it came already by another way, such as its entry point and `--plugin`."""
+        file = inspect.ismodule(plugin) and getattr(plugin, "__file__", None)
+        return any(
+            other is plugin or (file and getattr(other, "__file__", None) == file)
+            for other in self._manager.get_plugins()
+        )
+
+    def _hook_faults(self, plugin: object) -> Iterator[str]:
+        callers = self._manager.get_hookcallers(plugin) or ()
+        marked = {caller.name for caller in callers}
+        unmarked = {
+            name
+            for name in dir(plugin)
+            if name.startswith("protorun_") and inspect.isroutine(getattr(plugin, name))
+        }
+        for hook in sorted(marked | unmarked):
+            if hook not in _HOOK_NAMES:
+                yield f"has an unknown hook `{hook}`. {suggest(hook, _HOOK_NAMES)}"
+            elif hook not in marked:
+                yield f"defines `{hook}` without @hookimpl."
+            elif inspect.iscoroutinefunction(getattr(plugin, hook, None)):
+                raise UsageError(f"`{hook}` is async, and a hook must be a plain function.")
+        if not marked and not unmarked:
+            yield "has no hooks. Define one, such as `protorun_runtimes`, with @hookimpl."
+
+    def _results(self, hook: str, convert: Callable[[Any], Any]) -> Iterator[tuple[str, Any]]:
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
             name = implementation.plugin_name
             try:
-                yield name, convert(implementation.function() or ())
-            except Exception as error:
-                self.problems.append(f"`{hook}` of plugin {name} failed. {describe_crash(error)}")
+                with redirect_stdout(sys.stderr):
+                    result = convert(implementation.function())
+            except _CRASHES as error:
+                self.report(name, f"`{hook}` of plugin {name} failed. {_describe(error)}")
+            else:
+                yield name, result
+
+    def _gather(self, kind: str) -> None:
+        for plugin, provided in self._results(f"protorun_{kind}s", _as_offers):
+            for name, value in provided.items():
+                self.offers[kind].setdefault(name, []).append(Offer(plugin, value))
+        for name, offers in self.offers[kind].items():
+            for offer in offers if len(offers) > 1 else ():
+                self.report(offer.plugin, self._clash(kind, name))
+
+    def _clash(self, kind: str, name: str) -> str:
+        plugins = " and ".join(offer.plugin for offer in self.offers[kind][name])
+        return f"The {kind} `{name}` is provided by both {plugins}."
+
+    def withdraw(self, kind: str, reserved: Iterable[str]) -> None:
+        """Refuse, by name, whatever would replace something of the runner's own."""
+        for name in reserved:
+            for offer in self.offers[kind].pop(name, ()):
+                problem = f"The {kind} `{name}` of plugin {offer.plugin} is ignored"
+                self.report(offer.plugin, f"{problem}: protorun has one of that name. Rename it.")
 
     def names(self, kind: str) -> list[str]:
         return sorted(self.offers[kind])
@@ -94,19 +151,40 @@ class Registry:
             hint = "\n".join([suggest(name, self.offers[kind]), *self.problems])
             raise UsageError(f"Unknown {kind} `{name}`.", hint)
         if len(offers) > 1:
-            plugins = " and ".join(offer.plugin for offer in offers)
-            message = f"The {kind} `{name}` is provided by both {plugins}."
-            raise UsageError(message, "Remove one of the plugins, or rename what it provides.")
+            hint = "Remove one of the plugins, or rename what it provides."
+            raise UsageError(self._clash(kind, name), hint)
         offer = offers[0]
-        try:
-            lazy = isinstance(offer.value, str)
-            return pkgutil.resolve_name(offer.value) if lazy else offer.value
-        except Exception as error:
-            message = f"The {kind} `{name}` of plugin {offer.plugin} did not load."
-            raise UsageError(message, describe_crash(error)) from error
+        value, which = offer.value, f"The {kind} `{name}` of plugin {offer.plugin}"
+        if isinstance(value, str):
+            try:
+                with redirect_stdout(sys.stderr):
+                    value = pkgutil.resolve_name(value)
+            except _CRASHES as error:
+                raise UsageError(f"{which} did not load.", describe_crash(error)) from error
+        if not callable(value):
+            hint = "The hook must give a class or function, not an instance."
+            raise UsageError(f"{which} cannot be called.", hint)
+        # Found now, a missing method costs nothing. Later it would be found after paid calls.
+        if inspect.isclass(value) and kind in _METHODS and not hasattr(value, _METHODS[kind]):
+            raise UsageError(f"{which} has no method `{_METHODS[kind]}`.", "See docs/plugins.md.")
+        return value
 
     def settings_schema(self, kind: str, name: str) -> Mapping[str, Any] | None:
-        return getattr(self.get(kind, name), "settings_schema", None)
+        from protorun.language.schemas import definition_faults
+
+        schema: Mapping[str, Any] | None = getattr(self.get(kind, name), "settings_schema", None)
+        plugin = self.offers[kind][name][0].plugin
+        # Checking a schema takes milliseconds, which the built-in ones need not cost every run.
+        if schema and (kind, name) not in self._sound_schemas and not self.is_built_in(plugin):
+            try:
+                faults = "\n".join(map(str, definition_faults(schema)))
+            except (TypeError, ValueError):
+                faults = "It must be JSON data."
+            if faults:
+                message = f"The {kind} `{name}` of plugin {plugin} has a faulty `settings_schema`."
+                raise UsageError(message, faults)
+            self._sound_schemas.add((kind, name))
+        return schema
 
     def build(self, kind: str, name: str, settings: Mapping[str, Any]) -> Any:
         """An instance, once its settings are checked."""
@@ -119,7 +197,7 @@ class Registry:
             return self.get(kind, name)(dict(settings))
         except UsageError:
             raise
-        except Exception as error:
+        except _CRASHES as error:
             message = f"The {kind} `{name}` could not be set up."
             raise UsageError(message, describe_crash(error)) from error
 
@@ -127,6 +205,7 @@ class Registry:
         def deferred(name: str) -> Callable[..., Any]:
             return lambda *arguments, **named: self.get("filter", name)(*arguments, **named)
 
+        self.withdraw("filter", reserved_filters())
         return {name: deferred(name) for name in self.offers["filter"]}
 
     def observe(self, event: Mapping[str, Any]) -> None:
@@ -134,24 +213,41 @@ class Registry:
         for observer in tuple(self._observers):
             try:
                 observer.function(*(event for _ in observer.argnames))
-            except Exception as error:
+            except _CRASHES as error:
                 self._observers.remove(observer)
                 name = observer.plugin_name
-                self.problems.append(f"The observer {name} failed. {describe_crash(error)}")
+                self.report(name, f"The observer {name} failed. {describe_crash(error)}")
 
 
-def _itself(plugin: object) -> object:
-    return plugin
+def reserved_filters() -> list[str]:
+    """Replacing one of these would change protocols that never asked for the plugin."""
+    from jinja2.filters import FILTERS
+
+    from protorun.language.filters import CORE_FILTERS
+
+    return [*FILTERS, *CORE_FILTERS]
 
 
-def _as_paths(folders: Iterable[str | Path]) -> list[Path]:
-    return [Path(folder) for folder in folders]
+def _describe(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg} ({error.filename}:{error.lineno})"
+    if isinstance(error, pluggy.PluginValidationError):
+        return " ".join(str(error).split())
+    return error.message if isinstance(error, UsageError) else describe_crash(error)
 
 
-def _import_file(path: Path) -> object:
-    spec = importlib.util.spec_from_file_location(f"protorun_plugin_{path.stem}", path)
-    if spec is None or spec.loader is None:
-        raise ImportError("a plugin must be a .py file")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _as_offers(result: Any) -> Mapping[str, Any]:
+    if result is None:
+        return {}
+    if not isinstance(result, Mapping) or not all(isinstance(name, str) for name in result):
+        raise UsageError('It must return a mapping from names, such as {"acme": Acme}.')
+    return dict(result)
+
+
+def _as_folders(result: Any) -> list[Path]:
+    named = [result] if isinstance(result, str | Path) else result or ()
+    folders = [Path(folder).absolute() for folder in named]
+    for folder in folders:
+        if not any((folder / kind).is_dir() for kind in ("protocols", "roles", "schemas")):
+            raise UsageError(f"{folder} holds none of protocols/, roles/ and schemas/.")
+    return folders
