@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from protorun.cli.app import App
-from protorun.cli.console import emit
+from protorun.cli.console import emit, say
 from protorun.errors import UsageError
+from protorun.language.library import Library
 from protorun.testing.expectations import Outcome
 from protorun.testing.scripted import Rehearsal
 from protorun.testing.suite import SUFFIXES, Suite
@@ -23,7 +24,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(files) if name.endswith(SUFFIXES))
 
 
-def _test_files(app: App, reference: str) -> list[Path]:
+def _test_files(library: Library, reference: str) -> list[Path]:
     path = Path(reference).expanduser()
     if path.is_dir():
         if found := list(_files_under(path)):
@@ -37,7 +38,7 @@ def _test_files(app: App, reference: str) -> list[Path]:
         path = path.with_name(f"{path.name}.yaml")
     if reference.endswith(SUFFIXES):
         return [path]
-    protocol = app.runner._library.protocol_path(str(path))
+    protocol = library.protocol_path(str(path))
     folders = (protocol.parent, protocol.parent / "tests")
     places = [folder / f"{protocol.stem}{suffix}" for folder in folders for suffix in SUFFIXES]
     if found := [place for place in places if place.is_file()]:
@@ -60,8 +61,9 @@ def _transcript(outcome: Outcome) -> str:
 
 
 def run_tests(app: App, references: Iterable[str], *, verbose: bool) -> int:
-    files = dict.fromkeys(file for one in references for file in _test_files(app, one))
     rehearsal = Rehearsal(app.config, app.plugin)
+    library = rehearsal.runner._library
+    files = dict.fromkeys(file for one in references for file in _test_files(library, one))
     passed = failed = unreadable = 0
     for file in files:
         try:
@@ -77,6 +79,8 @@ def run_tests(app: App, references: Iterable[str], *, verbose: bool) -> int:
             for problem in result.problems:
                 emit(_indented(problem) + "\n\n")
             passed, failed = passed + (not result.problems), failed + bool(result.problems)
+    for trouble in rehearsal.runner._registry.problems:
+        say(f"Warning: {trouble}")
     faulty = f", {unreadable} of {len(files)} files could not run" if unreadable else ""
     emit(f"{passed} passed, {failed} failed{faulty}")
     return UsageError.exit_code if unreadable else 1 if failed else 0

@@ -1,0 +1,78 @@
+"""Writing a new protocol or plugin from the files in scaffolds/. Nothing is ever overwritten."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from protorun.cli.app import App
+from protorun.errors import UsageError
+
+_SCAFFOLDS = Path(__file__).with_name("scaffolds")
+_NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
+_LONGEST_NAME = 60
+
+
+def new_protocol(app: App, reference: str) -> tuple[list[Path], list[str]]:
+    """The files written, and the commands to try next."""
+    folder, name = _split(re.sub(r"\.ya?ml$", "", reference))
+    file = folder / f"{name}.yaml"
+    files = {file: "protocol.yaml", folder / f"{name}.test.yaml": "protocol.test.yaml"}
+    # `true` and `null` are names too, but YAML reads them as text only in quotes.
+    _write(
+        files, {"NAME": name, "TEXT": f'"{name}"' if name in ("true", "false", "null") else name}
+    )
+    run = ("run", str(file), "--brief", "Should we rewrite it?")
+    steps = [("test", str(file)), (*run, "--dry-run"), run]
+    return list(files), [app.command_line(*step) for step in steps]
+
+
+def new_plugin(app: App, reference: str) -> tuple[list[Path], list[str]]:
+    parent, name = _split(reference)
+    name = name.removeprefix("protorun-")
+    module = f"protorun_{name.replace('-', '_')}"
+    if name in app.registry.names("runtime") or module == "protorun_plugins":
+        raise UsageError(f"The name `{name}` is taken by an installed plugin.", "Choose another.")
+    folder = parent / f"protorun-{name}"
+    files = {
+        folder / "pyproject.toml": "plugin.toml",
+        folder / f"{module}.py": "plugin.py",
+        folder / f"test_{module}.py": "plugin.test.py",
+    }
+    _write(files, {"NAME": name, "MODULE": module, "KEY": f"{name.upper().replace('-', '_')}_KEY"})
+    return list(files), [
+        shlex.join(["cd", str(folder)]),
+        app.command_line("--plugin", f"{module}.py", "plugins"),
+        "pip install --editable '.[test]'",
+        "pytest",
+    ]
+
+
+def _split(reference: str) -> tuple[Path, str]:
+    path = Path(reference).expanduser()
+    if not _NAME.fullmatch(path.name) or len(path.name) > _LONGEST_NAME:
+        near = "-".join(re.findall("[a-z0-9]+", path.name.lower()))
+        fits = _NAME.fullmatch(near) and len(near) <= _LONGEST_NAME
+        hint = f"Use up to {_LONGEST_NAME} lower-case letters, digits and hyphens, a letter first"
+        raise UsageError(
+            f"`{path.name}` cannot be a name.", f"{hint}: {near if fits else 'my-idea'}"
+        )
+    return path.parent, path.name
+
+
+def _write(files: Mapping[Path, str], values: Mapping[str, str]) -> None:
+    for path in files:
+        if os.path.lexists(path):
+            raise UsageError(f"{path} is already there.", "Choose another name, or move it away.")
+    for path, scaffold in files.items():
+        text = (_SCAFFOLDS / f"{scaffold}.in").read_text(encoding="utf-8")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as file:
+                file.write(re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], text))
+        except OSError as error:
+            hint = "Choose a folder that you can write to."
+            raise UsageError(f"Cannot write {path}: {error.strerror}.", hint) from None
