@@ -6,6 +6,7 @@ from protorun import hookimpl
 @hookimpl
 def protorun_validators() -> dict[str, str]:
     return {
+        "anti-slop": f"{__name__}.anti_slop.validator:AntiSlop",
         "distinct": f"{__name__}.distinct:Distinct",
         "max-marked": f"{__name__}.max_marked:MaxMarked",
         "opposed-pair": f"{__name__}.opposed_pair:OpposedPair",

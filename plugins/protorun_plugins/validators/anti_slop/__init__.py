@@ -1,0 +1,1 @@
+"""The replacement test: what still holds when the subject is swapped says nothing about it."""
