@@ -96,7 +96,9 @@ rounds:
 
       {% include "dual-llm/angles.md" %}
     output: dual-llm/position
+    repairs: 1  # each one costs a turn and another replacement test
     validate:
+      - {use: anti-slop, at: angles.angle, subject: [brief, clarified], on_fail: [drop, repair, flag]}
       - {use: words, at: angles.potential, max: 15}
       - {use: max-marked, at: angles.lightning, max: 2}
 
@@ -107,9 +109,20 @@ rounds:
       mine: {from: position, by: self}
       their_frame: {from: frame, by: others, fields: [intent, assumptions]}
       theirs: {from: position, by: others}
+      rules: {from: ledger, kind: [constraint, prohibition]}
       clarified: {from: clarify}
     prompt: {include: dual-llm/cross-read.md}
     output: dual-llm/cross-read
+    validate:
+      # Flagged and never sent back: a repair could swap in any real passage, or lose the objection.
+      - &quotes
+        use: quotes
+        at: contradictions.first
+        in: [brief, clarified, mine, theirs, their_frame]
+        counts_as: {clarified: brief}
+        on_fail: flag
+      - {<<: *quotes, at: contradictions.second}
+      - {<<: *quotes, at: bypasses}
     ledger:  # the runner numbers these, and from here on nothing can lose one
       contradiction: {at: contradictions, prefix: C, text: [first.claim, second.claim, conflict]}
       bypass: {at: bypasses, prefix: B, text: [rule, how]}
@@ -123,16 +136,21 @@ rounds:
       default: skip
     prompt: |
       {{ labels.rule.ask }}
-      {% for entry in ledger | of_kind('contradiction') %}
+      {% macro claim(source, text, notes) %}
+      {% set doubt = ' (' ~ labels.quote.unverified ~ ')' if notes | selectattr('kind', 'eq', 'flag') | list else '' %}
+      {{ labels.source[source] }}{{ labels.colon }}{{ text }}{{ doubt }}
+      {%- endmacro %}
+      {% for entry in ledger | of_kind('contradiction', 'bypass') %}
+      {% set twins = ' (' ~ labels.same_as ~ ' ' ~ entry.linked | join(', ') ~ ')' if entry.linked else '' %}
 
-      {{ entry.id }}  {{ entry.item.question }}
-          {{ labels.source[entry.item.first.source] }}{{ labels.colon }}{{ entry.item.first.claim }}
-          {{ labels.source[entry.item.second.source] }}{{ labels.colon }}{{ entry.item.second.claim }}
-      {% endfor %}
-      {% for entry in ledger | of_kind('bypass') %}
-
-      {{ entry.id }}  {{ labels.bypass[entry.item.kind] }}{{ labels.colon }}{{ entry.item.rule }}
-          {{ labels.source[entry.item.source] }}{{ labels.colon }}{{ entry.item.how }}
+      {% if entry.kind == 'contradiction' %}
+      {{ entry.id }}  {{ entry.item.question }}{{ twins }}
+          {{ claim(entry.item.first.source, entry.item.first.claim, entry.annotations | at('first')) }}
+          {{ claim(entry.item.second.source, entry.item.second.claim, entry.annotations | at('second')) }}
+      {% else %}
+      {{ entry.id }}  {{ labels.bypass[entry.item.kind] }}{{ labels.colon }}{{ entry.item.rule }}{{ twins }}
+          {{ claim(entry.item.source, entry.item.how, entry.annotations) }}
+      {% endif %}
       {% endfor %}
 
   - id: synthesis
@@ -155,6 +173,7 @@ rounds:
     when: inputs.judge
     ask: judge
     both_orders: true  # a verdict that follows the order of reading is no verdict
+    quorum: 0  # a judge that fails names no winner, and does not cost the finished debate
     sees:
       positions: {from: position, anonymous: [X, Y], fields: [summary, choices, risks]}
       conclusions:
@@ -165,6 +184,11 @@ rounds:
       rulings: {from: rule}
     prompt: {include: dual-llm/judgement.md}
     output: dual-llm/judgement
+
+  - id: verdict
+    title: Compare the two readings
+    when: inputs.judge
+    judge: {use: both-orders, from: judgement, field: decision.choice}
 
 labels: {include: dual-llm/labels.yaml}
 report: {include: dual-llm/report.md}

@@ -37,6 +37,31 @@ en:
   risks: Main risks
   angles: Blind spots (round 1)
   dropped: Dropped
+  slop:
+    generic: It still holds with the subject swapped
+    off topic: It rests on something outside this subject
+    looks generic: It may hold for any subject, judging by its vocabulary alone.
+    untested: No model gave some of these angles the replacement test.
+  quote:
+    verified: quote verified
+    unverified: quote not verified
+    not_found: these words were not found
+    too_short: too short to show anything
+    misattributed: "the real source:"
+  not_kept: Rules that a recommendation does not claim to keep
+  omitted_by: omitted by
+  framings: Where the two framings differ
+  only_listed_by: Listed only by
+  worded_differently: Worded differently
+  same_rules: Both seats listed the same rules, in the same words.
+  claim_of: Claim of
+  alleged: Bypass alleged in round 2
+  against: against
+  outcome:
+    winner: In both orders of reading, the judge chose
+    no_winner: In both orders of reading, the judge left the choice to you.
+    inconsistent: No winner. The verdict changed with the order of reading.
+    incomplete: No winner. The judge did not give a readable verdict in both orders.
   move:
     inversion: Inversion of direction
     time_shift: Time shift
@@ -71,7 +96,7 @@ en:
   unvalidated_assumptions: Unvalidated assumptions and unknowns
   verifications: What needs outside verification
   rules: The brief's rules under each recommendation
-  rules_note: Each column is that seat's own claim about its own recommendation.
+  rules_note: These are the seats' own claims about their own recommendations. Nothing has checked them.
   rule_column: Rule
   status:
     open: open
@@ -134,6 +159,31 @@ fr:
   risks: Principaux risques
   angles: Angles morts (Round 1)
   dropped: Écarté
+  slop:
+    generic: Il tient encore quand on remplace le sujet
+    off topic: Il repose sur un élément étranger au sujet
+    looks generic: À en juger par son seul vocabulaire, il pourrait valoir pour tout sujet.
+    untested: Aucun modèle n'a soumis certains de ces angles au test du remplacement.
+  quote:
+    verified: citation vérifiée
+    unverified: citation non vérifiée
+    not_found: ces mots sont introuvables
+    too_short: trop courte pour prouver quoi que ce soit
+    misattributed: "source réelle\u00a0:"
+  not_kept: Règles qu'une recommandation n'affirme pas respecter
+  omitted_by: omis par
+  framings: Là où les deux cadrages diffèrent
+  only_listed_by: Relevé seulement par
+  worded_differently: Formulé différemment
+  same_rules: Les deux modèles ont relevé les mêmes règles, dans les mêmes termes.
+  claim_of: Selon
+  alleged: Contournement signalé au Round 2
+  against: contre
+  outcome:
+    winner: Dans les deux ordres de lecture, le juge a choisi
+    no_winner: Dans les deux ordres de lecture, le juge vous laisse le choix.
+    inconsistent: Pas de gagnant. Le verdict a changé avec l'ordre de lecture.
+    incomplete: Pas de gagnant. Le juge n'a pas rendu de verdict lisible dans les deux ordres.
   move:
     inversion: Inversion de direction
     time_shift: Décalage temporel
@@ -168,7 +218,7 @@ fr:
   unvalidated_assumptions: Hypothèses non validées et zones d'ignorance
   verifications: Éléments nécessitant vérification externe
   rules: Les règles du brief face à chaque recommandation
-  rules_note: Chaque colonne est ce que le modèle affirme de sa propre recommandation.
+  rules_note: Chaque modèle évalue ici sa propre recommandation. Rien n'a vérifié ces affirmations.
   rule_column: Règle
   status:
     open: non résolu
@@ -229,6 +279,31 @@ zh:
   risks: 主要风险
   angles: 盲点（第 1 轮）
   dropped: 已剔除
+  slop:
+    generic: 换掉主题后依然成立
+    off topic: 所依据的内容与本主题无关
+    looks generic: 仅从用词判断，它可能适用于任何主题。
+    untested: 其中部分视角未经模型做替换测试。
+  quote:
+    verified: 引文已核实
+    unverified: 引文未通过核实
+    not_found: 找不到这段话
+    too_short: 太短，不足为据
+    misattributed: 实际出处：
+  not_kept: 建议中未声明遵守的规则
+  omitted_by: 遗漏方
+  framings: 双方对简报理解的差异
+  only_listed_by: 仅见于
+  worded_differently: 措辞不同
+  same_rules: 双方列出的规则及措辞完全相同。
+  claim_of: 自述方
+  alleged: 第 2 轮指出的绕过
+  against: 指向
+  outcome:
+    winner: 两种阅读顺序下，评审都选择了
+    no_winner: 两种阅读顺序下，评审都把选择留给您。
+    inconsistent: 没有胜方。裁定随阅读顺序而改变。
+    incomplete: 没有胜方。评审未能在两种顺序下都给出可读的裁定。
   move:
     inversion: 方向反转
     time_shift: 时间平移
@@ -263,7 +338,7 @@ zh:
   unvalidated_assumptions: 未经验证的假设与未知之处
   verifications: 需要外部核实的事项
   rules: 各方建议对简报规则的遵守情况
-  rules_note: 每一列都是该方对自己建议的自述。
+  rules_note: 以下是各方对自己建议的自述，未经核实。
   rule_column: 规则
   status:
     open: 未解决

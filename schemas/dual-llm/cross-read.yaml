@@ -28,10 +28,12 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [kind, source, quote, rule, how]
+      required: [kind, source, quote, rule, rule_id, how]
       properties:
         kind: {enum: [diluted_constraint, changed_metric, broken_prohibition]}
         source: {enum: [a, b], description: whose position does it}
         quote: {type: string, minLength: 1, description: from that position}
         rule: {type: string, minLength: 1, description: "what is bypassed, in the brief's words"}
+        rule_id:
+          enum: "{{ rules | map(attribute='id') | list + ['none'] }}"
         how: {type: string, minLength: 1}

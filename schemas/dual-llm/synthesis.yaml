@@ -29,11 +29,15 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [id, status, reason]
+      required: [id, status, reason, same_as]
       properties:
         id: {type: string}
         status: {enum: [kept, relaxed, broken, unknown]}
         reason: {type: string, description: a few words}
+        same_as:
+          type: array
+          description: the id of the same rule in other words, if any
+          items: {type: string}
   unvalidated_assumptions: {<<: *lines, description: and what nobody here knows}
   user_decisions:
     <<: *lines

@@ -21,7 +21,7 @@ from protorun.language.model import Accounting, AskRound, LedgerFeed, Schema
 from protorun.language.schemas import dereference
 from protorun.text import paths
 from protorun.text.outline import outline
-from protorun.text.words import similarity
+from protorun.text.words import similarity, terms
 
 if TYPE_CHECKING:
     from protorun.engine.turn import Task
@@ -105,6 +105,7 @@ def changes_at_close(
         fed = [entry for turn in turns for entry in _entries(feed, turn, counts)]
         entries += fed
         links += _alike(feed, fed)
+    links += _same_but_for_kind(entries)
     accounts: dict[str, list[Account]] = {}
     for task in tasks:
         for accounting in round_.accounts:
@@ -144,6 +145,18 @@ def _alike(feed: LedgerFeed, entries: list[LedgerEntry]) -> Iterator[list[str]]:
     for one, other in combinations(entries, 2):
         if one.seat != other.seat and similarity(texts[one.id], texts[other.id]) >= LINK_SIMILARITY:
             yield [one.id, other.id]
+
+
+def _same_but_for_kind(entries: list[LedgerEntry]) -> Iterator[list[str]]:
+    """What one seat files as a constraint, another may file in the same words as a prohibition."""
+    by_wording: dict[tuple[str, ...], list[LedgerEntry]] = {}
+    for entry in entries:
+        if wording := tuple(terms(entry.text)):
+            by_wording.setdefault(wording, []).append(entry)
+    for alike in by_wording.values():
+        for one, other in combinations(alike, 2):
+            if one.seat != other.seat and one.kind != other.kind:
+                yield [one.id, other.id]
 
 
 def _collect(

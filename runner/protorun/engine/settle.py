@@ -91,4 +91,4 @@ def settle(
 def _dropped(validator: str, fault: Finding, output: Any) -> Annotation:
     path = paths.enclosing_item(fault.path) or ()
     item = paths.lookup(output, path)
-    return Annotation(validator, "dropped", paths.dotted(path), "dropped", fault.message, item)
+    return Annotation(validator, "dropped", paths.dotted(path), fault.status, fault.message, item)
