@@ -120,7 +120,7 @@ class Counting:
     def _above(self, items: Sequence[Result], asked: int) -> Result:
         answered = sum(item["answered"] for item in items)
         return {
-            **self._count([], asked),
+            **self._count([], asked, {}),
             "answered": answered,
             "unanimous": answered == asked and all(item["unanimous"] for item in items),
             "invalid": [ballot for item in items for ballot in item["invalid"]],
@@ -128,15 +128,16 @@ class Counting:
         }
 
     def _question(self, passes: Sequence[Sequence[Turn]], first_asked: int, asked: int) -> Result:
-        result = self._count(passes[-1], asked)
         votes = [self._by_voter(turns) for turns in passes]
+        spelt = usual_spellings(c for cast in votes for one in cast.values() for c in one.choices)
+        result = self._count(passes[-1], asked, spelt)
         before = votes[-2] if len(votes) > 1 else {}
         kept = [
             who for who in votes[-1] if who in before and self.same(before[who], votes[-1][who])
         ]
         return {
             **result,
-            "first": self._count(passes[0], first_asked) if len(passes) > 1 else result,
+            "first": self._count(passes[0], first_asked, spelt) if len(passes) > 1 else result,
             "changes": list(self._changes(votes)),
             "stable": len(kept) == asked > 0,
         }
@@ -168,10 +169,9 @@ class Counting:
                 invalid.append({"turn": turn.id, "seat": turn.seat, "reason": str(error)})
         return ballots, invalid
 
-    def _count(self, turns: Sequence[Turn], asked: int) -> Result:
+    def _count(self, turns: Sequence[Turn], asked: int, spelt: Mapping[Choice, Any]) -> Result:
         ballots, invalid = self._read_all(turns)
         scores = self.score(ballots)
-        spelt = usual_spellings(choice for ballot in ballots for choice in ballot.choices)
         backers: dict[Choice, list[str]] = {choice: [] for choice in scores}
         for ballot in ballots:
             for choice in self.backed(ballot):

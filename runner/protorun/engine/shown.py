@@ -11,6 +11,9 @@ from protorun.language.quoting import Shown
 from protorun.text.outline import outline
 from protorun.text.paths import is_within
 
+# Where a verdict tells who cast which ballot. `ballots` does so by its order alone.
+_VOTER_KEYS = ("seat", "seats", "turn", "ballots", "changes", "warnings")
+
 
 class Reader(dict[str, Any]):
     """`seat` in a prompt. It prints as its id."""
@@ -70,11 +73,17 @@ def spoken(
     return Shown(data, item if view.fields else text, {"id": thing.id, "kind": thing.kind, **who})
 
 
+def _without_voters(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _without_voters(value[key]) for key in value if key not in _VOTER_KEYS}
+    return [_without_voters(item) for item in value] if isinstance(value, list) else value
+
+
 def outcome(done: RoundPass, view: View, seats: Mapping[str, Seat]) -> Shown:
     """A verdict, a gate's answer or a cast. A gate's prompt is never part of it."""
     body: dict[str, Any]
     if done.verdict:
-        body = done.verdict.result
+        body = _without_voters(done.verdict.result) if view.anonymous else done.verdict.result
     elif done.gate:
         names = ("choice", "text", "fields", "entries", "shared")
         body = {name: done.gate[name] for name in names}
