@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from protorun.journal.record import LedgerEntry, Record, RoundPass, Usage
 from protorun.language.filters import bullets, paragraphs
+from protorun.report.verdicts import verdict
 from protorun.report.wording import words_in
 from protorun.text.escape import markdown_code
 from protorun.text.escape import markdown_line as line
@@ -50,7 +51,7 @@ def _round(done: RoundPass, names: dict[str, str], words: dict[str, str]) -> Ite
         yield f"### {line(names.get(absence.seat, absence.seat))}"
         yield f"*{words['absent']}*"
     if done.verdict:
-        yield bullets(done.verdict.result)
+        yield from verdict(done.verdict.result, words)
     if gate := done.gate:
         yield f"**{line(gate.choice)}**" + (f" ({words['default']})" if gate.by_default else "")
         answers = {**gate.fields, **{entry["id"]: entry["answer"] for entry in gate.entries}}
