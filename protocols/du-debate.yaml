@@ -1,0 +1,61 @@
+# yaml-language-server: $schema=../schemas/protocol.schema.json
+protorun: 1
+name: du-debate
+title: Multi-agent debate
+description: Agents answer blind, revise after reading each other unnamed, and the most frequent answer wins.
+# Du et al. 2023, arXiv:2305.14325. Differences: docs/library.md.
+
+inputs:
+  brief: {type: string, description: The question.}
+  options:
+    type: array
+    items: {type: string, minLength: 1}
+    uniqueItems: true
+    default: []
+    description: The possible answers. Without any, the answer is free text.
+  agents: {type: integer, minimum: 2, default: 3, description: How many agents debate.}
+  rounds: {type: integer, minimum: 2, default: 2, description: "How many rounds, counting the blind one."}
+
+seats:
+  agent: {replicas: "{{ inputs.agents }}"}
+
+preamble: {include: shared/question.md}
+
+rounds:
+  - id: opening
+    ask: agent
+    quorum: 2
+    prompt: Work it out, then give your answer.
+    output: library/answer
+
+  - id: debate
+    repeat: {max: "{{ inputs.rounds - 1 }}"}
+    rounds:
+      - id: revise
+        ask: agent
+        quorum: 2
+        sees:  # every round so far, as in a chat that each agent keeps
+          mine: {from: [opening, revise], by: self}
+          theirs: {from: [opening, revise], by: others, anonymous: [Agent]}
+        prompt: |
+          {% if mine %}
+          Your solutions so far, oldest first:
+          {{ mine }}
+
+          {% endif %}
+          The other agents' solutions, oldest first:
+          {{ theirs }}
+
+          Check their latest reasoning against your own, step by step, and answer again.
+        output: library/answer
+
+  - id: outcome
+    judge: {use: majority, from: [opening, revise], field: answer, options: "{{ inputs.options }}"}
+
+labels: {include: shared/labels.yaml}
+report: |
+  {% import "shared/report.md" as show with context %}
+  {{ show.answer("Multi-agent debate", labels.ended.fixed | format(inputs.rounds)) }}
+  {{ show.vote() }}
+  {{ show.transcript("opening") }}
+  {{ show.transcript("revise") }}

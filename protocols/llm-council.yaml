@@ -1,0 +1,75 @@
+# yaml-language-server: $schema=../schemas/protocol.schema.json
+protorun: 1
+name: llm-council
+title: LLM council
+description: Members answer blind and rank all the answers anonymously. A chair writes the final one.
+# karpathy/llm-council, backend/council.py. Differences: docs/library.md.
+
+inputs:
+  brief: {type: string, description: The question.}
+  options:
+    type: array
+    items: {type: string, minLength: 1}
+    uniqueItems: true
+    default: []
+    description: The possible answers. Without any, the answer is free text.
+  agents: {type: integer, minimum: 2, default: 4, description: How many members. Give each its own model.}
+
+seats:
+  member: {replicas: "{{ inputs.agents }}"}
+  chair: {system: You chair a council of models.}
+
+preamble: {include: shared/question.md}
+
+rounds:
+  - id: opening
+    ask: member
+    quorum: 2
+    prompt: Give your best reply.
+    output: library/response
+
+  - id: review
+    ask: member
+    quorum: 1
+    sees:  # one's own reply is among them, and a label means the same to every reviewer
+      replies: {from: opening, anonymous: [Response], shuffle: shared}
+    prompt: |
+      {{ replies }}
+
+      Say what each response gets right and wrong. Then rank them all, best first.
+    output:
+      type: object
+      additionalProperties: false
+      required: [review, ranking]
+      properties:
+        review: {type: string, minLength: 1}
+        ranking:
+          type: array
+          items: {type: string, enum: "{{ replies | map(attribute='seat') | list }}"}
+          minItems: "{{ replies | length }}"
+          maxItems: "{{ replies | length }}"
+          uniqueItems: true
+
+  - id: standings
+    judge: {use: ranked, from: review, field: ranking}
+
+  - id: decide
+    ask: chair
+    sees:  # as in the original, neither the key to the labels nor the standings
+      replies: {from: opening}
+      reviews: {from: review}
+    prompt: |
+      The members' replies:
+      {{ replies }}
+
+      Their reviews, in which the replies had labels and another order:
+      {{ reviews }}
+
+      Write the council's reply. Build on what survived review, and say where members disagree.
+    output: library/response
+
+  - id: outcome
+    judge: {use: majority, from: [opening, decide], field: answer, options: "{{ inputs.options }}"}
+
+labels: {include: shared/labels.yaml}
+report: {include: llm-council/report.md}
