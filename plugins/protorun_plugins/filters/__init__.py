@@ -5,4 +5,4 @@ from protorun import hookimpl
 
 @hookimpl
 def protorun_filters() -> dict[str, str]:
-    return {}
+    return {"blocks": f"{__name__}.blocks:blocks", "diagram": f"{__name__}.diagram:diagram"}

@@ -1,0 +1,156 @@
+en:
+  colon: ": "
+  open_tag: ""
+  close_tag: ""
+  table: Round table
+  simulated: The voices are simulated by language models. Nothing here was said or endorsed by the people named.
+  background: Background
+  participants: Participants
+  discussion: Discussion
+  round: Round {}
+  question: Guiding question
+  action:
+    state: State
+    question: Question
+    add: Add
+    rebut: Rebut
+    revise: Revise
+    synthesize: Synthesize
+  answers: in answer to {}, round {}
+  in_short: In short
+  absent: Absent
+  rift: The deepest rift
+  assumptions: Assumptions
+  proposed: Proposed next question
+  deeper: Or, to go deeper
+  converge: The table has run for {} rounds. Consider converging.
+  choice:
+    go: start the discussion
+    continue: take up the proposed question
+    end: write the conclusions
+    end_early: stop before the minimum number of rounds; the document will say so
+    deepen: stay on this rift with the narrower question
+    swap: bring a role in (add), and optionally send one out (remove)
+    steer: direct the next round in your own words, or just type them
+  chose: {continue: continue, end: end, deepen: deepen, swap: swap, steer: steer}
+  author: {moderator: Moderator, user: User}
+  by_default: By default
+  joins: "{} joins the table"
+  leaves: "{} leaves the table"
+  ended_early: "The discussion was ended early, on request. Rounds held: {}, of a minimum of {}."
+  conclusions: Conclusions
+  settled: Points settled
+  open_questions: Open questions
+  set_aside: proposed and set aside
+  unreviewed: "The speakers raised these. The record does not say whether a later round settled them:"
+  actions: Suggested actions
+  last_note: "The moderator's last note:"
+  last_words: "The moderator posted no note either. Each speaker's last position:"
+  not_given:
+    conclusions: No conclusions were given.
+    open_questions: No open questions were given or raised.
+    actions: No suggested actions were given.
+
+fr:
+  colon: "\u00a0: "
+  table: Table ronde
+  simulated: Les voix sont simulées par des modèles de langage. Les personnes nommées n'ont ni tenu ni approuvé ces propos.
+  background: Contexte
+  participants: Participants
+  discussion: Discussion
+  round: Tour {}
+  question: Question directrice
+  action:
+    state: Exposer
+    question: Questionner
+    add: Compléter
+    rebut: Réfuter
+    revise: Rectifier
+    synthesize: Synthétiser
+  answers: en réponse à {}, tour {}
+  in_short: En bref
+  absent: Absent
+  rift: Le désaccord de fond
+  assumptions: Présupposés
+  proposed: Question proposée pour la suite
+  deeper: Ou, pour approfondir
+  converge: La table en est à {} tours. Il serait temps de converger.
+  choice:
+    go: ouvrir la discussion
+    continue: passer à la question proposée
+    end: rédiger les conclusions
+    end_early: arrêter avant le nombre minimal de tours ; le document le signalera
+    deepen: rester sur ce désaccord avec la question plus étroite
+    swap: faire entrer un rôle (add) et, au besoin, en faire sortir un (remove)
+    steer: orienter le prochain tour avec vos mots, que vous pouvez taper directement
+  chose: {continue: continuer, end: terminer, deepen: approfondir, swap: remplacer, steer: orienter}
+  author: {moderator: Modérateur, user: Utilisateur}
+  by_default: Par défaut
+  joins: "{} rejoint la table"
+  leaves: "{} quitte la table"
+  ended_early: "La discussion a été écourtée sur demande. Tours tenus : {}, pour un minimum de {}."
+  conclusions: Conclusions
+  settled: Points tranchés
+  open_questions: Questions ouvertes
+  set_aside: proposée puis laissée de côté
+  unreviewed: "Les intervenants ont soulevé ces questions. Rien n'indique si un tour ultérieur les a tranchées :"
+  actions: Actions suggérées
+  last_note: "Dernière note du modérateur :"
+  last_words: "Le modérateur n'a pas non plus laissé de note. Dernière position de chaque intervenant :"
+  not_given:
+    conclusions: Aucune conclusion n'a été fournie.
+    open_questions: Aucune question ouverte n'a été fournie ni soulevée.
+    actions: Aucune action n'a été suggérée.
+
+zh:
+  colon: ：
+  open_tag: 【
+  close_tag: 】
+  table: 圆桌讨论
+  simulated: 所有发言均由语言模型模拟，并非本人言论，也未经本人认可。
+  background: 背景
+  participants: 参会者
+  discussion: 各轮讨论记录
+  round: 第 {} 轮
+  question: 引导问题
+  action:
+    state: 陈述
+    question: 质疑
+    add: 补充
+    rebut: 反驳
+    revise: 修正
+    synthesize: 综合
+  answers: 回应{}（第 {} 轮）
+  in_short: 简言之
+  absent: 缺席
+  rift: 核心争议
+  assumptions: 隐含假设
+  proposed: 下一轮引导问题
+  deeper: 若要深入
+  converge: 已进行 {} 轮，建议考虑收敛。
+  choice:
+    go: 开始讨论
+    continue: 接受引导问题，进入下一轮
+    end: 结束讨论，撰写结论
+    end_early: 未满最少轮数即结束，文档中会注明
+    deepen: 围绕当前争议，用更具体的问题深挖
+    swap: 引入新角色（add），也可同时请一位离席（remove）
+    steer: 用您自己的话引导下一轮，可直接输入
+  chose: {continue: 继续, end: 结束, deepen: 深入, swap: 换人, steer: 引导}
+  author: {moderator: 主持人, user: 用户}
+  by_default: 默认选项
+  joins: "{}加入讨论"
+  leaves: "{}离席"
+  ended_early: 讨论应要求提前结束：共进行 {} 轮，少于最少的 {} 轮。
+  conclusions: 最终结论
+  settled: 已解决的问题
+  open_questions: 未解决问题
+  set_aside: 已提出但被搁置
+  unreviewed: 以下问题由参会者提出，记录中未说明后续轮次是否已解决：
+  actions: 行动建议
+  last_note: 主持人的最后一次综述：
+  last_words: 主持人也未提交综述。各参会者的最后立场：
+  not_given:
+    conclusions: 未提供最终结论。
+    open_questions: 未提供未解决问题，参会者也未提出。
+    actions: 未提供行动建议。
