@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass, field
 
 from protorun.errors import ProtorunError
@@ -16,7 +17,8 @@ class BudgetError(ProtorunError):
 class Budget:
     """Counts all that its runs have spent, before a resume too. Runs may share one.
 
-    Tokens and cost are known only after a call, so calls under way can pass those limits.
+    Tokens and cost are known only after a call. Calls under way are reckoned at the average so
+    far, so those limits can be passed, usually by less than one call.
     """
 
     max_calls: int | None = None
@@ -24,6 +26,7 @@ class Budget:
     max_cost: float | None = None
     spent: Usage = field(default_factory=Usage, init=False)
     _under_way: int = field(default=0, init=False)
+    _waiting: list[asyncio.Future[None]] = field(default_factory=list, init=False, repr=False)
     _runs: set[str] = field(default_factory=set, init=False)
 
     def include(self, record: Record) -> None:
@@ -34,26 +37,53 @@ class Budget:
                 if call.seconds is not None:
                     self.spent.add(call.usage)
 
-    def reserve(self) -> None:
-        spent = self.spent
-        unknown = spent.input_tokens is None or spent.output_tokens is None
-        tokens = None if unknown else (spent.input_tokens or 0) + (spent.output_tokens or 0)
-        for flag, used, limit in (
-            ("--max-calls", spent.calls + self._under_way, self.max_calls),
-            ("--max-tokens", tokens, self.max_tokens),
-            ("--max-cost", spent.cost, self.max_cost),
-        ):
-            if limit is not None and used is None:
-                raise BudgetError(
-                    f"{flag} cannot be kept, since a call's figure is unknown.",
-                    "Resume without it. A cost needs `prices` in the runtime's configuration.",
-                )
-            if limit is not None and used is not None and used >= limit:
-                message = f"The budget is spent: {used:g} against {flag} {limit:g}."
-                raise BudgetError(message, "Resume with a higher limit, or with none.")
+    async def reserve(self) -> None:
+        """Wait while the calls under way may use up what is left, and stop if they did."""
+        while not self._has_room():
+            waiter = asyncio.get_running_loop().create_future()
+            self._waiting.append(waiter)
+            await waiter
         self._under_way += 1
 
     def release(self, usage: Usage | None) -> None:
         self._under_way -= 1
         if usage:
             self.spent.add(usage)
+        waiting, self._waiting = self._waiting, []
+        for waiter in waiting:
+            if not waiter.done():
+                waiter.set_result(None)
+
+    def _has_room(self) -> bool:
+        spent = self.spent
+        unknown = spent.input_tokens is None or spent.output_tokens is None
+        tokens = None if unknown else (spent.input_tokens or 0) + (spent.output_tokens or 0)
+        room = True
+        for flag, used, limit in (
+            ("--max-calls", spent.calls, self.max_calls),
+            ("--max-tokens", tokens, self.max_tokens),
+            # Rounded, so that ten calls at 0.1 do reach a limit of 1.
+            ("--max-cost", spent.cost and round(spent.cost, 9), self.max_cost),
+        ):
+            if limit is None:
+                continue
+            if used is None:
+                raise _cannot_keep(flag, tokens_known=not unknown)
+            if used >= limit:
+                message = f"The budget is spent: {used:.12g} against {flag} {limit:.12g}."
+                raise BudgetError(message, "Resume with a higher limit, or with none.")
+            # Before any call has finished, one alone could cost the whole limit.
+            each = used / spent.calls if spent.calls else 1 if flag == "--max-calls" else limit
+            room &= not self._under_way or used + each * self._under_way < limit
+        return room
+
+
+def _cannot_keep(flag: str, *, tokens_known: bool) -> BudgetError:
+    if not tokens_known:
+        message = f"{flag} cannot be kept: a call's token count is unknown."
+        return BudgetError(message, "Resume with --max-calls in its place.")
+    return BudgetError(
+        f"{flag} cannot be kept: a call's cost is unknown.",
+        "Resume with --max-tokens or --max-calls in its place. "
+        "For later runs, set `prices` in the runtime's configuration.",
+    )

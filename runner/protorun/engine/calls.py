@@ -41,6 +41,8 @@ async def make_call(walk: Walk, caller: Caller, request: Request) -> Call:
         if event["type"] == "warning":
             told = notice("runtime", event["message"], warning=True, headline=event["headline"])
             journal.say_once(told)
+        elif event["type"] == "notice":
+            journal.say_once(notice("runtime", event["message"]))
         else:
             journal.tell({**about, "runtime": assignment.runtime, **event})
 

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from protorun.engine.budget import Budget
+from protorun.engine.redaction import Redactor
 from protorun.errors import CallError, ProtorunError, describe_crash
 from protorun.journal.record import Usage
 from protorun.plugin.runtime import AwaitingPerson, Reply, Request, Runtime
 
+Figure = TypeVar("Figure", int, float)
+
 _LONGEST_BACKOFF = 30.0
 _LONGEST_WAIT = 300.0
-# A shorter "secret", such as the key `none` that local servers take, would blank ordinary words.
-_SHORTEST_SECRET = 8
+_LONGEST_MESSAGE = 1500
 
 
 @dataclass(frozen=True)
@@ -47,16 +50,17 @@ class Channel:
         self._slots = asyncio.Semaphore(policy.concurrency)
 
     def redact(self, text: str) -> str:
-        for secret in getattr(self.runtime, "secrets", ()):
-            if secret and len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[redacted]")
-        return text
+        return self._redactor()(text)
+
+    def _redactor(self) -> Redactor:
+        # Read each time, since a runtime may fetch a token as it goes.
+        return Redactor(getattr(self.runtime, "secrets", ()))
 
     async def call(self, request: Request, budget: Budget) -> Exchange:
         # The slot is kept through a back-off, so that a rate limit slows every caller.
         async with self._slots:
             budget = Budget() if self.by_hand else budget
-            budget.reserve()
+            await budget.reserve()
             exchange = None
             try:
                 request.listener({"type": "call.started"})
@@ -73,18 +77,30 @@ class Channel:
             try:
                 reply = await self._attempt(request)
             except CallError as error:
-                message = self.redact(error.message)
+                message = _shortened(self.redact(error.message))
                 wait = self._wait(error, len(retries))
                 if wait is None:
                     tries = f" (tried {len(retries) + 1} times)" if retries else ""
+                    if error.retryable and (error.retry_after or 0) > _LONGEST_WAIT:
+                        tries += f" The service asks for a wait of {error.retry_after:,.0f} s."
                     raise CallError(message + tries, self.redact(error.hint)) from None
                 retries.append(message)
                 request.listener({"type": "call.retry", "message": message, "wait": wait})
                 await asyncio.sleep(wait)
             else:
-                reply = replace(reply, text=self.redact(reply.text))
+                reply = self._fit_to_record(reply)
                 usage = self._usage(request, reply)
                 return Exchange(reply, usage, round(clock() - started, 3), retries)
+
+    def _fit_to_record(self, reply: Reply) -> Reply:
+        """With no secret in it, and a figure that is not a sound number made unknown."""
+        names = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
+        counts: dict[str, Any] = {name: _figure(getattr(reply, name), int) for name in names}
+        model = self.redact(reply.model) if isinstance(reply.model, str) else None
+        # A stream can split an emoji into its two surrogates, or end between them.
+        text = reply.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        cost = _figure(reply.cost, float)
+        return replace(reply, text=self.redact(text), model=model, cost=cost, **counts)
 
     def _wait(self, error: CallError, retried: int) -> float | None:
         if not error.retryable or retried >= self.policy.retries:
@@ -100,6 +116,7 @@ class Channel:
         deadline = clock() + policy.timeout
         timer = asyncio.timeout_at(deadline)
         running = True
+        shown = self._redactor()
 
         def listen(event: Mapping[str, Any]) -> None:
             nonlocal deadline
@@ -110,8 +127,10 @@ class Channel:
                 timer.reschedule(deadline)
             elif event["type"] == "call.text":
                 timer.reschedule(min(deadline, clock() + policy.stall_timeout))
-            words = {key: self.redact(event[key]) for key in ("text", "message") if key in event}
-            request.listener({**event, **words})
+                if text := shown.feed(event["text"]):
+                    request.listener({**event, "text": text})
+                return
+            request.listener({**event, "message": _shortened(self.redact(event["message"]))})
 
         try:
             async with timer:
@@ -129,6 +148,11 @@ class Channel:
             running = False
         if not isinstance(reply, Reply) or not isinstance(reply.text, str):
             raise CallError("The runtime did not return a Reply.", "Return Reply(text=...).")
+        if reply.finish not in ("stop", "truncated", "refused"):
+            hint = "A Reply's `finish` is stop, truncated or refused."
+            raise CallError(f"The runtime returned the finish {reply.finish!r}.", hint)
+        if shown.held:
+            request.listener({"type": "call.text", "text": shown.held})
         return reply
 
     def _timed_out(self, *, stalled: bool) -> CallError:
@@ -145,10 +169,22 @@ class Channel:
         models = (reply.model, request.model, "default")
         price = next((prices[model] for model in models if model and model in prices), None)
         if price and reply.input_tokens is not None and reply.output_tokens is not None:
-            cached = reply.cached_tokens or 0
+            cached, written = reply.cached_tokens or 0, reply.cache_write_tokens or 0
             cost = (
-                (reply.input_tokens - cached) * price["input"]
+                max(0, reply.input_tokens - cached - written) * price["input"]
+                + written * price.get("cache_write", price["input"])
                 + cached * price.get("cached", price["input"])
                 + reply.output_tokens * price["output"]
             ) / 1_000_000
         return Usage(1, reply.input_tokens, reply.output_tokens, reply.cached_tokens, cost)
+
+
+def _figure(value: object, kind: type[Figure]) -> Figure | None:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return kind(value) if 0 <= value < math.inf else None
+
+
+def _shortened(message: str) -> str:
+    """Only after redaction, or the cut could leave half of a key."""
+    return message if len(message) <= _LONGEST_MESSAGE else message[:_LONGEST_MESSAGE] + "…"

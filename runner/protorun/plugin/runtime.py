@@ -60,6 +60,10 @@ class Request:
         """Show slow preparation, such as a download, where `done` and `total` are bytes."""
         self.listener({"type": "call.progress", "message": message, "done": done, "total": total})
 
+    def note(self, message: str) -> None:
+        """Put a remark on the record, once a run. Unlike a warning, it does not fail --strict."""
+        self.listener({"type": "notice", "message": message})
+
     def warn(self, message: str, *, headline: bool = False) -> None:
         """Put a warning on the record, once a run. A headline goes at the top of the report."""
         self.listener({"type": "warning", "message": message, "headline": headline})
@@ -76,6 +80,8 @@ class Reply:
     output_tokens: int | None = None
     cached_tokens: int | None = None
     cost: float | None = None
+    # The part of the input that was written to the service's cache, which may cost more.
+    cache_write_tokens: int | None = None
 
 
 class AwaitingPerson(Exception):
@@ -92,6 +98,7 @@ class Runtime(typing.Protocol):
         by_hand: true if a person carries the calls, so that validators add none.
         secrets: strings to blank out of every reply and error.
         check(model): raise a UsageError if a call cannot work. Must not use the network.
+        describe(): one line for `protorun doctor`, such as where calls go. No network either.
         async aclose(): release connections and processes.
     """
 
