@@ -6,11 +6,14 @@ from protorun import hookimpl
 @hookimpl
 def protorun_runtimes() -> dict[str, str]:
     return {
+        "anthropic": f"{__name__}.anthropic:Anthropic",
         "claude": f"{__name__}.agents.claude:Claude",
         "codex": f"{__name__}.agents.codex:Codex",
         "command": f"{__name__}.command:Command",
+        "gemini": f"{__name__}.gemini:Gemini",
         "local": f"{__name__}.local.runtime:Local",
         "manual": f"{__name__}.manual:Manual",
+        "ollama": f"{__name__}.ollama:Ollama",
         "openai": f"{__name__}.openai:OpenAI",
         "pi": f"{__name__}.agents.pi:Pi",
     }

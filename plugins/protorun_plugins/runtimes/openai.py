@@ -1,126 +1,133 @@
 """Any endpoint that speaks OpenAI's chat completions format."""
 
-import json
-import os
+from __future__ import annotations
+
+import re
 from collections.abc import Mapping
-from typing import Any, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-import httpx
-from httpx_sse import EventSource
+from protorun import CallError, Reply, Request
+from protorun_plugins.runtimes.http.endpoint import Service
+from protorun_plugins.runtimes.http.failures import Refusal
+from protorun_plugins.runtimes.http.runtime import (
+    Arriving,
+    Finish,
+    HttpRuntime,
+    Json,
+    chat_messages,
+)
+from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema, without_nulls
 
-from protorun import CallError, Reply, Request, UsageError
-from protorun_plugins.runtimes.portable_schema import portable_schema
+if TYPE_CHECKING:
+    import httpx
 
-_OPENAI = "https://api.openai.com/v1"
-_FINISHES: dict[str, Literal["truncated", "refused"]] = {
+_FINISHES: dict[str, Finish] = {
     "length": "truncated",
+    "model_length": "truncated",
     "content_filter": "refused",
+}
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+_AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+# What a server says when it rejects a part of the request that can be worded otherwise.
+_QUIRKS = {
+    "no_stream_options": re.compile("stream_options|include_usage"),
+    "max_completion_tokens": re.compile("max_completion_tokens"),
+    "no_system_role": re.compile("system role|roles must alternate", re.IGNORECASE),
 }
 
 
-class OpenAI:
-    settings_schema = {
-        "type": "object",
-        "properties": {
-            "base_url": {"type": "string", "pattern": "^https?://"},
-            "api_key_env": {"type": "string"},
-        },
-        "additionalProperties": False,
-    }
+class OpenAI(HttpRuntime):
+    service = Service("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        address = settings.get("base_url") or os.environ.get("OPENAI_BASE_URL") or _OPENAI
-        self.base_url: str = address.rstrip("/")
-        # OpenAI's key never goes to an address that only the configuration names.
-        usual = None if "base_url" in settings and self.base_url != _OPENAI else "OPENAI_API_KEY"
-        self.key_variable: str | None = settings.get("api_key_env", usual)
-        self.needs_key = "api_key_env" in settings or self.base_url == _OPENAI
-        self.key = os.environ.get(self.key_variable or "", "").strip()
-        self.secrets = (self.key,)
-        self._client: httpx.AsyncClient | None = None
+        super().__init__(settings)
+        url = self.endpoint.url
+        self._is_azure = url.host.endswith(_AZURE) or "/openai/deployments/" in url.path
+        self._is_openrouter = url.host == "openrouter.ai"
+        self._quirks: set[tuple[str | None, str]] = set()
+        if self._is_azure and "api_key_header" not in settings:
+            self.endpoint.key_header = "api-key"
 
-    def check(self, model: str | None) -> None:
-        if self.needs_key and not self.key:
-            hint = f"Set it: export {self.key_variable}=..."
-            raise UsageError(
-                f"{self.base_url} needs a key, and {self.key_variable} is empty.", hint
-            )
-        if self.base_url == _OPENAI and not model:
-            raise UsageError("No model is named for OpenAI.", "Use --runtime openai:MODEL.")
+    def is_hosted(self) -> bool:
+        return self.endpoint.is_vendors or self._is_openrouter or self._is_azure
+
+    def needs_model(self) -> bool:
+        return self.is_hosted() and "/deployments/" not in self.endpoint.url.path
+
+    def url(self, request: Request) -> httpx.URL:
+        whole = self.endpoint.address.endswith("/chat/completions")
+        return self.endpoint.at("" if whole else "/chat/completions")
+
+    def subset(self, request: Request, schema: Mapping[str, Any]) -> Json | None:
+        # Azure and fine-tuned models reject bounds, and another server may be either.
+        bounded = self.endpoint.is_vendors and not (request.model or "").startswith("ft:")
+        return portable_schema(schema, bounds=BOUNDS if bounded else (), optional="nullable")
+
+    def learn(self, request: Request, refusal: Refusal) -> None:
+        found = (name for name, words in _QUIRKS.items() if words.search(refusal.body))
+        self._quirks.update((request.model, name) for name in found)
+
+    def body(self, request: Request, schema: Json | None) -> Json:
+        quirks = {name for model, name in self._quirks if model == request.model}
+        messages = chat_messages(request)
+        if "no_system_role" in quirks and request.system:
+            opening = f"{request.system}\n\n{request.messages[0].content}"
+            messages[:2] = [{"role": "user", "content": opening}]
+        body: Json = {"model": request.model or "default", "messages": messages, "stream": True}
+        if "no_stream_options" not in quirks:
+            body["stream_options"] = {"include_usage": True}
+        if limit := self.settings.get("max_tokens"):
+            newer = self.endpoint.is_vendors or self._is_azure or "max_completion_tokens" in quirks
+            body["max_completion_tokens" if newer else "max_tokens"] = limit
+        if schema:
+            strict = {"name": "reply", "strict": True, "schema": schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": strict}
+            if self._is_openrouter:
+                body["provider"] = {"require_parameters": True}
+        return body
+
+    def read(self, chunk: Json, arriving: Arriving) -> None:
+        arriving.ended = "ended" in chunk
+        arriving.model = chunk.get("model") or arriving.model
+        arriving.usage = chunk.get("usage") or arriving.usage
+        for choice in chunk.get("choices") or ():
+            if choice.get("error"):
+                raise Refusal.within(choice)
+            if choice.get("index"):
+                continue
+            delta = choice.get("delta") or choice.get("message") or {}
+            content = delta.get("content")
+            if isinstance(content, list):
+                content = "".join(part["text"] for part in content if part["type"] == "text")
+            arriving.add(content or delta.get("refusal"))
+            reason = choice.get("finish_reason")
+            if reason in _BROKEN_OFF:
+                message = f"The service broke off its reply: {reason}."
+                raise CallError(message, "Resume later.", retryable=True)
+            if delta.get("refusal"):
+                arriving.finish = "refused"
+            elif reason and arriving.finish != "refused":
+                arriving.finish = _FINISHES.get(reason, "stop")
+            elif "message" in choice:
+                arriving.finish = "stop"
+        if arriving.ended and arriving.pieces and not arriving.finish:
+            # Some small servers end the stream properly and give no reason.
+            arriving.finish = "stop"
+
+    def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:
+        details = usage.get("prompt_tokens_details") or {}
+        return replace(
+            reply,
+            input_tokens=usage.get("prompt_tokens"),
+            output_tokens=usage.get("completion_tokens"),
+            cached_tokens=details.get("cached_tokens"),
+            cache_write_tokens=details.get("cache_write_tokens"),
+            cost=usage.get("cost"),
+        )
 
     async def complete(self, request: Request) -> Reply:
-        if self._client is None:
-            headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-            self._client = httpx.AsyncClient(
-                headers=headers, timeout=httpx.Timeout(None, connect=20)
-            )
-        url = f"{self.base_url}/chat/completions"
-        try:
-            async with self._client.stream("POST", url, json=_body(request)) as response:
-                if not response.is_success:
-                    await response.aread()
-                    raise _refusal(response)
-                return await _read_stream(response, request)
-        except (httpx.HTTPError, ValueError) as error:
-            message = f"No whole answer from {self.base_url}: {error or type(error).__name__}."
-            raise CallError(message, "Check the address and the server.", retryable=True) from None
-
-    async def aclose(self) -> None:
-        if self._client:
-            await self._client.aclose()
-
-
-def _body(request: Request) -> dict[str, Any]:
-    system = [{"role": "system", "content": request.system}] if request.system else []
-    body: dict[str, Any] = {
-        "model": request.model or "default",
-        "messages": [*system, *request.messages],
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
-    if request.schema and (schema := portable_schema(request.schema)):
-        strict = {"name": "reply", "strict": True, "schema": schema}
-        body["response_format"] = {"type": "json_schema", "json_schema": strict}
-    return body
-
-
-def _refusal(response: httpx.Response) -> CallError:
-    status, words = response.status_code, response.text[:500]
-    passing = (status in (408, 409, 429) or status >= 500) and "insufficient_quota" not in words
-    wait = response.headers.get("retry-after", "")
-    return CallError(
-        f"HTTP {status}: {words}",
-        "Check the key." if status in (401, 403) else "Check the model's name and the account.",
-        retryable=passing,
-        retry_after=float(wait) if wait.isdigit() else None,
-    )
-
-
-async def _read_stream(response: httpx.Response, request: Request) -> Reply:
-    pieces: list[str] = []
-    usage: dict[str, Any] = {}
-    finish = model = None
-    refused = False
-    async for event in EventSource(response).aiter_sse():
-        if event.data in ("", "[DONE]"):
-            continue
-        chunk = json.loads(event.data)
-        if chunk.get("error"):
-            raise CallError(f"The stream broke off: {chunk['error']}", retryable=True)
-        usage, model = chunk.get("usage") or usage, chunk.get("model") or model
-        for choice in chunk.get("choices") or ():
-            delta = choice.get("delta") or {}
-            pieces.append(delta.get("content") or delta.get("refusal") or "")
-            request.stream(pieces[-1])
-            refused |= bool(delta.get("refusal"))
-            finish = choice.get("finish_reason") or finish
-    if finish is None:
-        raise CallError("The stream ended before the reply did.", retryable=True)
-    return Reply(
-        "".join(pieces),
-        "refused" if refused else _FINISHES.get(finish, "stop"),
-        model,
-        usage.get("prompt_tokens"),
-        usage.get("completion_tokens"),
-        (usage.get("prompt_tokens_details") or {}).get("cached_tokens"),
-    )
+        reply = await super().complete(request)
+        if request.schema:
+            return replace(reply, text=without_nulls(reply.text, request.schema))
+        return reply

@@ -1,0 +1,92 @@
+"""Anthropic's Messages API."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from protorun import Reply, Request
+from protorun_plugins.runtimes.http.endpoint import Service
+from protorun_plugins.runtimes.http.runtime import Arriving, Finish, HttpRuntime, Json
+from protorun_plugins.runtimes.portable_schema import portable_schema
+
+if TYPE_CHECKING:
+    import httpx
+
+# The API requires a limit, and thinking counts against it.
+_MAX_TOKENS = 16_384
+_CACHED = {"cache_control": {"type": "ephemeral"}}
+_FINISHES: dict[str, Finish] = {
+    "max_tokens": "truncated",
+    "model_context_window_exceeded": "truncated",
+    "pause_turn": "truncated",
+    "refusal": "refused",
+    "schema_enforcement_failed": "refused",
+}
+
+
+class Anthropic(HttpRuntime):
+    service = Service(
+        "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",), "x-api-key"
+    )
+
+    def headers(self) -> dict[str, str]:
+        return {"anthropic-version": "2023-06-01"}
+
+    def url(self, request: Request) -> httpx.URL:
+        versioned = self.endpoint.address.endswith("/v1")
+        return self.endpoint.at("/messages" if versioned else "/v1/messages")
+
+    def subset(self, request: Request, schema: Mapping[str, Any]) -> Json | None:
+        return portable_schema(schema, optional="optional")
+
+    def body(self, request: Request, schema: Json | None) -> Json:
+        first, *later = request.messages
+        opening = {"role": first.role, "content": _blocks(first.content, request.stable_prefix)}
+        body: Json = {
+            "model": request.model or "default",
+            "max_tokens": self.settings.get("max_tokens", _MAX_TOKENS),
+            "messages": [opening, *later],
+            "stream": True,
+        }
+        if request.system.strip():
+            body["system"] = [{"type": "text", "text": request.system, **_CACHED}]
+        if schema:
+            body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        return body
+
+    def read(self, chunk: Json, arriving: Arriving) -> None:
+        kind = chunk.get("type")
+        message, delta = chunk.get("message") or chunk, chunk.get("delta") or {}
+        arriving.model = message.get("model") or arriving.model
+        # Counts are running totals, and a later event may leave some of them null.
+        counts = message.get("usage") or {}
+        arriving.usage |= {name: count for name, count in counts.items() if count is not None}
+        for block in (*(message.get("content") or ()), chunk.get("content_block") or {}, delta):
+            if block.get("type") in ("text", "text_delta"):
+                arriving.add(block["text"])
+        if reason := delta.get("stop_reason") or message.get("stop_reason"):
+            arriving.finish = _FINISHES.get(reason, "stop")
+        arriving.ended = kind == "message_stop"
+
+    def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:
+        fresh, read = usage.get("input_tokens"), usage.get("cache_read_input_tokens")
+        written = usage.get("cache_creation_input_tokens")
+        return replace(
+            reply,
+            input_tokens=None if fresh is None else fresh + (read or 0) + (written or 0),
+            output_tokens=usage.get("output_tokens"),
+            cached_tokens=read,
+            cache_write_tokens=written,
+        )
+
+
+def _blocks(text: str, stable: int) -> str | list[Json]:
+    """The part that recurs is marked for the cache. The API rejects a blank block."""
+    if not text[:stable].strip():
+        return text
+    if not text[stable:].strip():
+        return [{"type": "text", "text": text, **_CACHED}]
+    rest = {"type": "text", "text": text[stable:]}
+    return [{"type": "text", "text": text[:stable], **_CACHED}, rest]

@@ -1,0 +1,235 @@
+"""One streamed call over HTTP. A subclass words the request and reads the chunks."""
+
+import asyncio
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+import httpx
+
+from protorun import CallError, Reply, Request, UsageError
+from protorun_plugins.runtimes.http.connections import Connections
+from protorun_plugins.runtimes.http.endpoint import Endpoint, Service
+from protorun_plugins.runtimes.http.failures import Refusal, unreachable
+from protorun_plugins.runtimes.http.streams import chunks
+
+Finish = Literal["stop", "truncated", "refused"]
+Json = dict[str, Any]
+
+_HEADER_NAME = {"type": "string", "pattern": "^[A-Za-z0-9_.-]+$"}
+_TEXT = {"type": "string", "minLength": 1}
+_HEADERS = {"type": "object", "propertyNames": _HEADER_NAME, "additionalProperties": _TEXT}
+_ABOUT_SCHEMAS = re.compile(
+    r"schema|response_?format|output_config|structured[ _]output|json[ _]mode|grammar|guided"
+    r"|mime_?type|\bformat\b|requested parameters",
+    re.IGNORECASE,
+)
+_ABOUT_THIS_SCHEMA = re.compile(r"invalid schema|too (complex|large|many)|nesting", re.IGNORECASE)
+# How long a server may take to close a stream that it has declared over.
+_LINGER_SECONDS = 2
+
+
+def settings_schema(**own: Json) -> Json:
+    return {
+        "type": "object",
+        "properties": {
+            "base_url": _TEXT,
+            "api_key_env": _TEXT,
+            "api_key_header": _HEADER_NAME,
+            "headers": _HEADERS,
+            "headers_env": _HEADERS,
+            "proxy": _TEXT,
+            "ca_file": _TEXT,
+            "client_cert": _TEXT,
+            "client_key": _TEXT,
+            "max_tokens": {"type": "integer", "minimum": 1},
+            "structured_output": {"type": "boolean"},
+            "body": {"type": "object"},
+            **own,
+        },
+        "dependentRequired": {"client_key": ["client_cert"]},
+        "additionalProperties": False,
+    }
+
+
+@dataclass
+class Arriving:
+    """A reply as far as it has come. It is whole only once `finish` is set."""
+
+    request: Request
+    pieces: list[str] = field(default_factory=list)
+    finish: Finish | None = None
+    # The service's last chunk has come, usage and all.
+    ended: bool = False
+    model: str | None = None
+    usage: Json = field(default_factory=dict)
+
+    def add(self, text: str | None) -> None:
+        if text:
+            if not isinstance(text, str):
+                raise TypeError("its text is not a string")
+            self.pieces.append(text)
+            self.request.stream(text)
+
+
+class HttpRuntime:
+    service: ClassVar[Service]
+    settings_schema: ClassVar[Json] = settings_schema()
+    hints: ClassVar[dict[str, str]] = {
+        "connection": "Check `base_url`, the network, and any proxy.",
+        "model": "Check the model's name and `base_url`.",
+        "length": "Shorten the brief, or resume with a model that has a longer context.",
+    }
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        self.settings = settings
+        self.endpoint = Endpoint(self.service, settings, self.address_from_environment())
+        self._connections = Connections(self.endpoint.url, settings)
+        self.secrets = (*self.endpoint.secrets, *self._connections.secrets)
+        # The service's objection, by model and by the one schema that it is about, if any.
+        self._no_schema: dict[tuple[str | None, str | None], str] = {}
+
+    def address_from_environment(self) -> str:
+        return os.environ.get(self.service.url_variable, "").strip()
+
+    def is_hosted(self) -> bool:
+        return self.endpoint.is_vendors
+
+    @property
+    def defaults(self) -> Json:
+        # An account has rate limits, where a server of one's own batches what arrives together.
+        # 200 sockets still fit under macOS's usual limit of 256 open files.
+        return {} if self.is_hosted() else {"concurrency": 200}
+
+    def needs_model(self) -> bool:
+        return self.is_hosted()
+
+    def headers(self) -> dict[str, str]:
+        return {}
+
+    def url(self, request: Request) -> httpx.URL:
+        raise NotImplementedError
+
+    def subset(self, request: Request, schema: Mapping[str, Any]) -> Json | None:
+        """The part of the schema that the service accepts."""
+        raise NotImplementedError
+
+    def body(self, request: Request, schema: Json | None) -> Json:
+        raise NotImplementedError
+
+    def read(self, chunk: Json, arriving: Arriving) -> None:
+        raise NotImplementedError
+
+    def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:
+        """The reply with its token counts. `sent` is the request's body."""
+        raise NotImplementedError
+
+    def learn(self, request: Request, refusal: Refusal) -> None:
+        """Note a parameter that this server rejects, so that `body` words it otherwise."""
+
+    def describe(self) -> str:
+        key = self.endpoint.key_variable
+        return self.endpoint.address + (f", with the key in {key}" if key else "")
+
+    def check(self, model: str | None) -> None:
+        self.endpoint.check()
+        if not model and self.needs_model():
+            hint = "Use --runtime NAME:MODEL, or set `model` in the runtime's configuration."
+            raise UsageError(f"No model is named for {self.endpoint.address}.", hint)
+        self._connections.check()
+
+    async def complete(self, request: Request) -> Reply:
+        wanted = request.schema if self.settings.get("structured_output", True) else None
+        subset = self.subset(request, wanted) if wanted else None
+        keys = ((request.model, None), (request.model, json.dumps(subset)))
+        objection = next(filter(None, map(self._no_schema.get, keys)), "") if subset else ""
+        scope = None
+        refused: dict[str, CallError] = {}
+        while True:
+            body = self.body(request, None if objection else subset)
+            body = _merged(body, self.settings.get("body", {}))
+            content = json.dumps(body, separators=(",", ":"))
+            if content in refused:
+                raise refused[content]
+            try:
+                reply = await self._exchange(request, content, body)
+                break
+            except Refusal as refusal:
+                hints = {**self.hints, "key": self.endpoint.key_hint}
+                refused[content] = error = refusal.as_error(hints)
+                if refusal.status not in (400, 404, 422, 500, 501) or refusal.is_about_length:
+                    raise error from None
+                self.learn(request, refusal)
+                if subset and not objection and _ABOUT_SCHEMAS.search(refusal.body):
+                    objection = error.message
+                    scope = keys[bool(_ABOUT_THIS_SCHEMA.search(refusal.body))]
+        # Only success without the schema proves that the schema was the trouble.
+        if scope:
+            objection = self._no_schema.setdefault(scope, objection)
+        name = request.model or self.endpoint.address
+        instead = "JSON was asked for in the prompt alone, and checked on arrival."
+        if objection:
+            request.warn(f"{name} did not accept a schema, so {instead} It said: {objection}")
+        elif wanted and not subset:
+            request.note(f"A schema is beyond what {name} can enforce, so {instead}")
+        return reply
+
+    async def _exchange(self, request: Request, content: str, body: Json) -> Reply:
+        arriving, address = Arriving(request), self.endpoint.address
+        headers = {"content-type": "application/json", "user-agent": "protorun"}
+        headers |= self.headers() | self.endpoint.headers
+        try:
+            with self._connections.client() as client:
+                stream = client.stream("POST", self.url(request), content=content, headers=headers)
+                async with stream as response:
+                    await self._read_all(response, arriving)
+            if arriving.finish is None:
+                message = f"The stream from {address} ended before the reply did."
+                raise CallError(message, self.hints["connection"], retryable=True)
+            reply = Reply("".join(arriving.pieces), arriving.finish, arriving.model)
+            return self.counted(reply, arriving.usage, body)
+        except (httpx.HTTPError, OSError) as error:
+            raise unreachable(error, address, self.hints["connection"]) from None
+        except (ValueError, TypeError, AttributeError, LookupError) as error:
+            message = f"The answer from {address} is not in this runtime's format: {error}."
+            raise CallError(message, "Check `base_url` and `use`.", retryable=True) from None
+
+    async def _read_all(self, response: httpx.Response, arriving: Arriving) -> None:
+        """To the very end, since only then can the connection be used again."""
+        try:
+            async with (
+                asyncio.timeout(None) as linger,
+                aclosing(chunks(response, lambda: arriving.request.stream(""))) as stream,
+            ):
+                async for chunk in stream:
+                    if not arriving.ended:
+                        self.read(chunk, arriving)
+                        if arriving.ended:
+                            linger.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
+        except (httpx.TransportError, OSError):
+            # A whole reply is not paid for again because the goodbye went wrong.
+            if arriving.finish is None:
+                raise
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+
+def chat_messages(request: Request) -> list[Mapping[str, str]]:
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    return [*system, *request.messages]
+
+
+def _merged(base: Any, extra: Mapping[str, Any]) -> Json:
+    """As JSON Merge Patch does it: mappings merge, and null removes."""
+    merged = dict(base) if isinstance(base, Mapping) else {}
+    for key, value in extra.items():
+        if value is None:
+            merged.pop(key, None)
+        else:
+            merged[key] = _merged(merged.get(key), value) if isinstance(value, Mapping) else value
+    return merged

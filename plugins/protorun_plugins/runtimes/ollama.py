@@ -1,0 +1,102 @@
+"""Ollama's own API, which unlike its OpenAI one can be told never to cut a prompt."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from protorun import CallError, Reply, Request
+from protorun_plugins.runtimes.http.endpoint import Service
+from protorun_plugins.runtimes.http.runtime import (
+    Arriving,
+    HttpRuntime,
+    Json,
+    chat_messages,
+    settings_schema,
+)
+from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema
+
+if TYPE_CHECKING:
+    import httpx
+
+_SMALLEST_CONTEXT = 8192
+_ROOM_FOR_REPLY = 4096
+_BYTES_PER_TOKEN = 3
+
+
+class Ollama(HttpRuntime):
+    service = Service("http://127.0.0.1:11434", "OLLAMA_HOST", (), needs_key=False)
+    settings_schema = settings_schema(context={"type": "integer", "minimum": 256})
+    hints = {
+        "connection": "Start it with `ollama serve`, or correct OLLAMA_HOST or `base_url`.",
+        "model": "See the models with `ollama list`, and fetch one with `ollama pull MODEL`.",
+        "length": "Raise `context` in the runtime's configuration if the model allows it. "
+        "Otherwise shorten the brief, or resume with a model that has a longer context.",
+    }
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__(settings)
+        self._contexts: dict[str | None, int] = {}
+
+    @property
+    def defaults(self) -> Json:
+        # Ollama queues what it cannot run at once, and a call's time-out runs while it waits.
+        return {"concurrency": 4}
+
+    def address_from_environment(self) -> str:
+        """OLLAMA_HOST also tells the server where to listen, so it is often a bare host."""
+        address = super().address_from_environment()
+        if address and "://" not in address:
+            host, slash, path = address.partition("/")
+            port = "" if re.search(r":\d+$", host) else ":11434"
+            address = f"http://{host}{port}{slash}{path}"
+        return re.sub(r"://(0\.0\.0\.0|\[::\])?(?=[:/]|$)", "://127.0.0.1", address)
+
+    def needs_model(self) -> bool:
+        return True
+
+    def url(self, request: Request) -> httpx.URL:
+        return self.endpoint.at("/chat" if self.endpoint.address.endswith("/api") else "/api/chat")
+
+    def subset(self, request: Request, schema: Mapping[str, Any]) -> Json | None:
+        return portable_schema(schema, bounds=BOUNDS, optional="optional")
+
+    def _context(self, request: Request) -> int:
+        """Doubled until the prompt fits, and never lowered: each change reloads the model."""
+        prompt = len(request.as_text().encode(errors="replace")) // _BYTES_PER_TOKEN
+        size = self._contexts.get(request.model, _SMALLEST_CONTEXT)
+        while size < prompt + self.settings.get("max_tokens", _ROOM_FOR_REPLY):
+            size *= 2
+        self._contexts[request.model] = size
+        return size
+
+    def body(self, request: Request, schema: Json | None) -> Json:
+        options = {"num_ctx": self.settings.get("context") or self._context(request)}
+        if limit := self.settings.get("max_tokens"):
+            options["num_predict"] = limit
+        return {
+            "model": request.model,
+            "messages": chat_messages(request),
+            "stream": True,
+            "truncate": False,
+            "shift": False,
+            "options": options,
+            **({"format": schema} if schema else {}),
+        }
+
+    def read(self, chunk: Json, arriving: Arriving) -> None:
+        arriving.model = chunk.get("model") or arriving.model
+        arriving.add((chunk.get("message") or {}).get("content"))
+        if chunk.get("done"):
+            arriving.finish = "truncated" if chunk.get("done_reason") == "length" else "stop"
+            arriving.usage, arriving.ended = chunk, True
+
+    def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:
+        read, context = usage.get("prompt_eval_count"), sent.get("options", {}).get("num_ctx")
+        # An old server ignores `truncate`, and keeps as much of the prompt as fills the context.
+        if read and context and read >= context - 1:
+            message = f"The prompt filled the context of {context:,} tokens, so Ollama cut it."
+            raise CallError(message, self.hints["length"])
+        return replace(reply, input_tokens=read, output_tokens=usage.get("eval_count"))
