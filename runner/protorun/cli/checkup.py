@@ -1,0 +1,107 @@
+"""What `protorun doctor` finds out without the network."""
+
+from __future__ import annotations
+
+import asyncio
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from protorun.cli.app import App
+from protorun.config import default_config_path
+from protorun.engine.pool import RuntimePool
+from protorun.engine.seating import FALLBACK_RUNTIME
+from protorun.errors import UsageError, describe_crash
+from protorun.locations import home_folder
+from protorun.plugin.registry import KINDS, Registry
+
+
+def examine(app: App) -> dict[str, Any]:
+    runner, registry = app.runner, app.registry
+    config, pool = runner._config, runner._pool
+    default_name = (config.default or "").partition(":")[0]
+    try:
+        choices = [config.default if name == default_name else name for name in pool.names()]
+        runtimes = [_runtime(pool, str(choice)) for choice in choices]
+        problems = [*registry.problems, *_unloadable(registry)]
+        if config.default and not (found := _runtime(pool, config.default))["ready"]:
+            problems.append(f"The default runtime is not ready. {found['detail']}")
+    finally:
+        asyncio.run(runner.aclose())
+    problems += [f"There is no folder of roles {one}." for one in config.roles if not one.is_dir()]
+    store = runner._store_name or str(home_folder() / "runs")
+    return {
+        "version": version("protorun"),
+        "python": platform.python_version(),
+        "config": str(config.path) if config.path else None,
+        # An address can hold a password.
+        "store": f"{store.partition('://')[0]}://…" if "://" in store else store,
+        "default": config.default or FALLBACK_RUNTIME,
+        "runtimes": runtimes,
+        "plugins": [_plugin(registry, name) for name in registry.origins],
+        "problems": problems,
+    }
+
+
+def _runtime(pool: RuntimePool, choice: str) -> dict[str, Any]:
+    name = choice.partition(":")[0]
+    found = {"name": name, "use": pool.plugin_of(name), "ready": False, "model": None}
+    try:
+        model = pool.assign(choice).model
+    except UsageError as error:
+        return {**found, "detail": error.message, "hint": error.hint}
+    channel = pool.channel(name)
+    try:
+        detail = str(getattr(channel.runtime, "describe", str)())
+    except Exception as error:
+        detail = f"It could not describe itself. {describe_crash(error)}"
+    return {**found, "ready": True, "model": model, "detail": channel.redact(detail), "hint": ""}
+
+
+def _unloadable(registry: Registry) -> Iterator[str]:
+    """Most plugins import their parts on first use, so a fault shows only then."""
+    for kind in KINDS:
+        for name in registry.names(kind):
+            try:
+                registry.get(kind, name)
+            except UsageError as error:
+                yield f"{error.message} {error.hint}"
+
+
+def _plugin(registry: Registry, plugin: str) -> dict[str, Any]:
+    provides = {
+        f"{kind}s": sorted(n for n, offers in named.items() if plugin in (o.plugin for o in offers))
+        for kind, named in registry.offers.items()
+    }
+    provides["libraries"] = [str(folder) for name, folder in registry.libraries if name == plugin]
+    listed = {kind: names for kind, names in provides.items() if names}
+    return {"name": plugin, "origin": registry.origins[plugin], "provides": listed}
+
+
+def as_text(findings: dict[str, Any]) -> str:
+    config = findings["config"] or f"none (it would be {default_config_path()})"
+    lines = [
+        f"protorun {findings['version']} on Python {findings['python']}",
+        f"Configuration: {config}",
+        f"Runs: {findings['store']}",
+        f"Default runtime: {findings['default']}",
+        "",
+        "Runtimes",
+    ]
+    width = max((len(runtime["name"]) for runtime in findings["runtimes"]), default=0)
+    for runtime in findings["runtimes"]:
+        use = f"uses {runtime['use']}" if runtime["use"] != runtime["name"] else ""
+        model = f"model {runtime['model']}" if runtime["model"] else ""
+        about = "; ".join(filter(None, (use, model, runtime["detail"])))
+        start = f"  {runtime['name']:{width}}  {'ready' if runtime['ready'] else 'not ready':9}  "
+        first, *more = f"{about}\n{runtime['hint']}".strip().split("\n")
+        lines += [(start + first).rstrip(), *(" " * len(start) + line for line in more)]
+    lines += ["", "Plugins"]
+    for plugin in findings["plugins"]:
+        lines.append(f"  {plugin['name']} ({plugin['origin']})")
+        lines += [f"    {kind}: {', '.join(names)}" for kind, names in plugin["provides"].items()]
+    if findings["problems"]:
+        lines += ["", "Problems", *(f"  {problem}" for problem in findings["problems"])]
+    lines += ["", "No service was contacted. To try one: protorun doctor --probe NAME[:MODEL]"]
+    return "\n".join(lines)
