@@ -75,12 +75,7 @@ rounds:
       {{ openings }}
 
       List the answers that are put forward here. Do not choose yet.
-    output:
-      type: object
-      additionalProperties: false
-      required: [candidates]
-      properties:
-        candidates: {type: array, minItems: 1, items: {type: string, minLength: 1}}
+    output: library/candidates
 
   - id: decide
     when: rounds.debate.ended_by == 'max'

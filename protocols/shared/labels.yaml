@@ -44,8 +44,6 @@ en:
     confidence: Confidence
     agreements: Where they agree
     disagreements: Where they still differ
-    candidates: Candidates
-    proposals: Proposals
   reading: Reading %s
   quotes: {verified: verified, unverified: NOT VERIFIED}
   ranking: {title: Peer ranking, member: Member, place: Mean place, firsts: First places, key: Key}
@@ -58,6 +56,7 @@ en:
     agreement: Agreement
     consensus: consensus
     no_consensus: no consensus
+    changed: Who changed their rating
     unchanged: No rating changed.
 
 fr:
@@ -105,8 +104,6 @@ fr:
     confidence: Confiance
     agreements: Points d'accord
     disagreements: Désaccords qui demeurent
-    candidates: Réponses candidates
-    proposals: Propositions
   reading: Lecture %s
   quotes: {verified: vérifiée, unverified: NON VÉRIFIÉE}
   ranking: {title: Classement par les pairs, member: Membre, place: Rang moyen, firsts: Premières places, key: Légende}
@@ -119,6 +116,7 @@ fr:
     agreement: Accord
     consensus: consensus
     no_consensus: pas de consensus
+    changed: Qui a changé sa note
     unchanged: Aucune note n'a changé.
 
 zh:
@@ -166,8 +164,6 @@ zh:
     confidence: 置信度
     agreements: 共识
     disagreements: 仍存的分歧
-    candidates: 候选答案
-    proposals: 提议
   reading: 第 %s 次阅读
   quotes: {verified: 已核实, unverified: 未核实}
   ranking: {title: 同行排名, member: 成员, place: 平均名次, firsts: 第一名票数, key: 对照}
@@ -180,4 +176,5 @@ zh:
     agreement: 一致率
     consensus: 达成共识
     no_consensus: 未达成共识
+    changed: 谁改了评分
     unchanged: 评分没有变化。

@@ -213,6 +213,17 @@ def test_each_item_is_counted_apart_and_an_absence_counts_against_its_item():
     assert (result["winner"], result["consensus"], result["unanimous"]) == ("coffee", False, False)
 
 
+def test_an_item_that_nobody_rated_rules_out_consensus():
+    turns = cast(2, 2, n=1, item="tea")
+    result = count(Median, turns, absent="ab", earlier=[poll(turns)])
+    assert result["items"][0]["consensus"]
+    assert (result["consensus"], result["stable"], result["unanimous"]) == (False, False, False)
+
+
+def test_a_weight_for_a_seat_that_was_not_asked_is_warned_of():
+    assert "`bb`" in count(Weighted, cast("x", "y"), seats={"bb": 2})["warnings"][0]
+
+
 def test_the_first_vote_and_every_change_of_side_are_kept():
     earlier = [poll(cast("x", "y", "y"), "d"), poll(cast("y", "Y.", iteration=2), "cd")]
     result = count(Majority, cast("x", "y", "x", iteration=3), earlier=earlier)
@@ -255,6 +266,12 @@ def test_a_whole_judge_missing_from_a_panel_is_no_pass():
     turns = [turn("j", "x", n=1), turn("j", "x", n=2)]
     assert count(BothOrders, turns, options=["x", "y"])["winner"] == "x"
     assert count(BothOrders, turns, "kk", options=["x", "y"])["outcome"] == "incomplete"
+
+
+def test_an_item_with_no_reading_at_all_is_no_pass():
+    turns = [turn("j", "x", n=n, item="tea") for n in (1, 3)]
+    assert count(BothOrders, turns, options=["x"])["outcome"] == "winner"
+    assert count(BothOrders, turns, "jj", options=["x"])["outcome"] == "incomplete"
 
 
 SINGLE = st.sampled_from(["x", "X.", "y", "a", "A", "B", "", None, True, 1, 1.0, 0.1, 7])

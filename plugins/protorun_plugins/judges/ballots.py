@@ -30,6 +30,9 @@ class Choice:
     key: str
     value: Any = field(compare=False)
 
+    def names(self, seat: str) -> bool:
+        return bool(loosely(self.value) == loosely(seat))
+
 
 @dataclass(frozen=True)
 class Ballot:

@@ -46,8 +46,9 @@ class BothOrders(Counting):
             "outcome": outcome,
         }
 
-    def conclude_items(self, items: Sequence[Result]) -> Result:
-        outcome = min((item["outcome"] for item in items), key=_OUTCOMES.index)
+    def conclude_items(self, items: Sequence[Result], whole: bool) -> Result:
+        worst = min((item["outcome"] for item in items), key=_OUTCOMES.index)
+        outcome = worst if whole else "incomplete"
         return {"outcome": outcome, "consistent": outcome not in _WARNINGS}
 
     def warnings(self, result: Result) -> list[str]:

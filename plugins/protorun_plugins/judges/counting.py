@@ -73,15 +73,15 @@ class Counting:
         """The keys that this judge adds to one question's result, or overrules."""
         return {}
 
-    def conclude_items(self, items: Sequence[Result]) -> Result:
-        """Likewise, for the result that stands above all items."""
+    def conclude_items(self, items: Sequence[Result], whole: bool) -> Result:
+        """Likewise, above all items. They are not `whole` if every ballot on one is missing."""
         return {}
 
     def choice(self, turn: Turn, value: Any) -> Choice:
         return choose(value, self.options, turn.aliases if self.translate else {})
 
     def barred(self, turn: Turn, choice: Choice) -> bool:
-        return not self.self_votes and choice.value == turn.seat
+        return not self.self_votes and choice.names(turn.seat)
 
     def judge(self, poll: Poll, context: Context) -> Result:
         polls = [*poll.earlier, poll]
@@ -113,7 +113,7 @@ class Counting:
             **self._above(items, polls[-1].asked),
             "first": self._above(firsts, sum(first["asked"] for first in firsts)),
             "changes": [change for item in items for change in item["changes"]],
-            "stable": all(item["stable"] for item in items),
+            "stable": not polls[-1].absences and all(item["stable"] for item in items),
             "items": items,
         }
 
@@ -124,7 +124,7 @@ class Counting:
             "answered": answered,
             "unanimous": answered == asked and all(item["unanimous"] for item in items),
             "invalid": [ballot for item in items for ballot in item["invalid"]],
-            **self.conclude_items(items),
+            **self.conclude_items(items, sum(item["asked"] for item in items) >= asked),
         }
 
     def _question(self, passes: Sequence[Sequence[Turn]], first_asked: int, asked: int) -> Result:

@@ -61,12 +61,12 @@ class Median(Counting):
             "consensus": len(set(near)) > 1 and len(near) >= self.share * result["asked"],
         }
 
-    def conclude_items(self, items: Sequence[Result]) -> Result:
+    def conclude_items(self, items: Sequence[Result], whole: bool) -> Result:
         best = max((item["median"] for item in items if item["decided"]), default=None)
         return {
             **_led_by([one["item"] for one in items if one["decided"] and one["median"] == best]),
             "agreement": min(item["agreement"] for item in items),
-            "consensus": all(item["consensus"] for item in items),
+            "consensus": whole and all(item["consensus"] for item in items),
         }
 
 

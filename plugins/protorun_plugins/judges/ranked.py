@@ -27,7 +27,7 @@ class Ranked(Counting):
                 places[choice].append(Fraction(place))
             # What a ballot leaves out shares its last places. A seat that leaves itself out
             # was barred or not shown its own answer, and must not lose by voting.
-            left = [c for c in places if c not in ballot.choices and c.value != ballot.turn.seat]
+            left = [c for c in places if c not in ballot.choices and not c.names(ballot.turn.seat)]
             for choice in left:
                 places[choice].append(len(ballot.choices) + Fraction(len(left) + 1, 2))
         return {choice: Fraction(sum(own), len(own)) for choice, own in places.items()}

@@ -3,7 +3,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from protorun import Turn
+from protorun import Context, Poll, Turn
 from protorun_plugins.judges import shapes
 from protorun_plugins.judges.ballots import (
     Ballot,
@@ -14,7 +14,7 @@ from protorun_plugins.judges.ballots import (
     plain,
     values_at,
 )
-from protorun_plugins.judges.counting import Counting
+from protorun_plugins.judges.counting import Counting, Result
 
 _NUMBER = {"type": "number"}
 _WEIGHT = {"type": "number", "minimum": 0}
@@ -49,6 +49,13 @@ class Weighted(Counting):
         self.scale: Sequence[Mapping[str, float]] = settings.get("scale", ())
         self.factors: Mapping[str, float] = settings.get("seats", {})
         self.points: float | None = settings.get("points")
+
+    def judge(self, poll: Poll, context: Context) -> Result:
+        result = super().judge(poll, context)
+        asked = {turn.seat for turn in poll.turns} | {gap.seat for gap in poll.absences}
+        for seat in sorted(self.factors.keys() - asked):
+            result["warnings"].append(f"`seats` gives a weight to `{seat}`, which was not asked.")
+        return result
 
     def read(self, turn: Turn) -> Ballot:
         if self.points is None:
