@@ -23,7 +23,9 @@ _DRAIN_SECONDS = 1.0
 _MOST_OUTPUT = 64 * 2**20
 _KEPT_STDERR = 2**16
 _QUOTED_LINES = 12
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|_BEDROCK)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|AUTHORIZATION|_BEDROCK)$", re.IGNORECASE)
+# Blanking a password such as `postgres` would damage every reply that uses the word.
+_PLAIN_WORD = re.compile(r"[A-Za-z]{0,15}")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 PROGRAM_SETTINGS = {
@@ -64,7 +66,8 @@ def find_program(name: str, environment: Mapping[str, str]) -> str | None:
 
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:
-    return [value for name, value in environment.items() if value and _SECRET_NAME.search(name)]
+    named = (value for name, value in environment.items() if _SECRET_NAME.search(name))
+    return [value for value in named if not _PLAIN_WORD.fullmatch(value)]
 
 
 async def run_program(

@@ -69,7 +69,7 @@ class Codex(AgentCli):
 
     @property
     def secrets(self) -> list[str]:
-        return [*super().secrets, *self._home.variables.values()]
+        return [*super().secrets, *self._home.secrets]
 
     async def complete(self, request: Request) -> Reply:
         async with self._alone:

@@ -18,6 +18,7 @@ from protorun_plugins.runtimes.agents.environment import (
     own_folder,
     read_object,
 )
+from protorun_plugins.runtimes.programs import secrets_in
 
 _KEPT_SETTINGS = (
     *("model", "model_provider", "openai_base_url", "chatgpt_base_url"),
@@ -39,6 +40,7 @@ class CodexHome:
         theirs = _read_settings(self.folder / "config.toml")
         self.settings = {name: theirs[name] for name in _KEPT_SETTINGS if name in theirs}
         self.variables: dict[str, str] = {}
+        self.secrets: list[str] = []
         name = theirs.get("model_provider")
         if provider := as_object(as_object(theirs.get("model_providers")).get(str(name))):
             self.settings["model_providers"] = {name: self._without_secrets(provider)}
@@ -56,6 +58,8 @@ class CodexHome:
             self.variables[provider.setdefault("env_key", "PROTORUN_PROVIDER_TOKEN")] = str(token)
         for n, (header, value) in enumerate(as_object(provider.pop("http_headers", {})).items()):
             self.variables[headers.setdefault(header, f"PROTORUN_HEADER_{n}")] = str(value)
+        sent = {**headers, "key": provider.get("env_key", "")}
+        self.secrets = secrets_in({name: self.variables.get(sent[name], "") for name in sent})
         return {**provider, "env_http_headers": headers} if headers else provider
 
     def unavoidable_instructions(self) -> list[str]:

@@ -20,6 +20,7 @@ from protorun_plugins.runtimes.agents.environment import (
     own_folder,
     read_object,
 )
+from protorun_plugins.runtimes.programs import secrets_in
 
 _ARGUMENTS = (
     *("-p", "--mode", "json", "--no-session", "--offline", "--no-tools", "--no-extensions"),
@@ -28,6 +29,8 @@ _ARGUMENTS = (
     *("--append-system-prompt", ""),
 )
 _VARIABLES = {"PI_TELEMETRY": "0", "PI_SKIP_VERSION_CHECK": "1"}
+# Near the context limit pi pays for a summary, and answers from it. No flag stops that.
+_NO_SUMMARIES = 'export default (pi) => pi.on("session_before_compact", () => ({cancel: true}));'
 _THINKING_LEVEL = re.compile(r":(off|minimal|low|medium|high|xhigh|max)$")
 _FINISHES: dict[object, Literal["stop", "truncated"]] = {"stop": "stop", "length": "truncated"}
 
@@ -52,7 +55,8 @@ class Pi(AgentCli):
 
     @property
     def secrets(self) -> list[str]:
-        return [*super().secrets, *(key for keys in self._keys.values() for key in keys.values())]
+        named = (secret for keys in self._keys.values() for secret in secrets_in(keys))
+        return [*super().secrets, *named]
 
     def check(self, model: str | None) -> None:
         super().check(model)
@@ -66,6 +70,8 @@ class Pi(AgentCli):
         provider = request.model.partition("/")[0] if request.model else self._usual_provider
         with scratch_folder(request.system) as scratch:
             arguments = [*_ARGUMENTS, "--system-prompt", str(scratch / "system.txt")]
+            (scratch / "no-summaries.js").write_text(_NO_SUMMARIES)
+            arguments += ["--extension", str(scratch / "no-summaries.js")]
             if request.model:
                 arguments += ["--model", request.model]
             if self.effort:
@@ -96,7 +102,7 @@ class PiTranscript(Transcript):
                 # Retries are the runner's, and pi has no flag to turn its own off.
                 raise Failed(event.get("errorMessage"), passing=True)
             case {"type": "compaction_start" | "auto_compaction_start"} if self._last:
-                # It would pay for a summary, and answer an overlong prompt from that.
+                # Should the extension fail to stop it, nothing after this counts.
                 raise Answered
 
     def reply(self) -> Reply | None:
