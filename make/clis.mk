@@ -1,0 +1,15 @@
+CLIS ?= build/clis
+# pi needs Node 22, so the folder gets its own.
+CLI_PACKAGES ?= @anthropic-ai/claude-code @openai/codex @earendil-works/pi-coding-agent node@22
+
+.PHONY: test-clis
+
+# Linux only: the CLIs run in a network namespace that has nothing but loopback.
+test-clis: setup $(CLIS)/.installed
+	PROTORUN_TEST_CLIS="$(abspath $(CLIS))/node_modules/.bin" PATH="$$PATH:/usr/sbin:/sbin" \
+	unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' sh \
+	$(BIN)/pytest -o 'python_files=check_*.py' tests/agents/real_clis $(PYTEST_ARGS)
+
+$(CLIS)/.installed:
+	npm install --prefix "$(CLIS)" --no-package-lock --no-audit --no-fund $(CLI_PACKAGES)
+	touch $@
