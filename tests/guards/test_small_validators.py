@@ -88,3 +88,11 @@ def test_a_reference_must_be_to_an_earlier_turn(stage, first, second, faulty):
     assert "".join(turn.seat for turn in record.turns if flags(turn)) == faulty
     if faulty == "b":
         assert "one of these ids: speak.a" in stage.requests[-1].as_text()
+
+
+def test_a_dropped_item_does_not_count_against_those_that_stay(stage):
+    points = [{"text": text, "star": True} for text in ("far too many words", "one", "two")]
+    stage.script({"a": {"points": points}})
+    checks = "{use: words, at: points.text, max: 2, on_fail: drop}, {use: max-marked, at: points.star, max: 2}"
+    turn = stage.run(LISTING % checks).turns[0]
+    assert (turn.output["points"], flags(turn), turn.repairs) == (points[1:], [], 0)

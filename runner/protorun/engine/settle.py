@@ -39,6 +39,7 @@ class Settlement:
     output: Any
     annotations: list[Annotation] = field(default_factory=list)
     dropped: list[Annotation] = field(default_factory=list)
+    removed: set[Path] = field(default_factory=set)
     # Items that would have been dropped, had enough remained.
     to_replace: list[Annotation] = field(default_factory=list)
     # Empty if the reply is accepted.
@@ -50,7 +51,7 @@ def settle(
     output: Any, schema: Schema | None, reviews: Sequence[Review], *, can_repair: bool
 ) -> Settlement:
     result = Settlement(output)
-    removed: set[Path] = set()
+    removed = result.removed
     kept: list[tuple[str, Finding]] = []
     for review in reviews:
         kept += [(review.validator, f) for f in review.findings if f.kind != "fault"]

@@ -67,7 +67,7 @@ async def take_turn(walk: Walk, task: Task) -> None:
         if reading.faults:
             question.reject(call, reading.faults)
             continue
-        reviews = await _review(walk, task, call, reading.value)
+        reviews = await _review(walk, task, call, reading.value, schema)
         last_resort = settle(reading.value, schema, reviews, can_repair=False)
         if not last_resort.faults:
             usable = _Candidate(call, last_resort, reading.tolerated)
@@ -125,13 +125,21 @@ def _findings_as_data(findings: Findings) -> list[dict[str, Any]]:
     return found
 
 
-async def _review(walk: Walk, task: Task, call: Call, output: Any) -> list[Review]:
-    reviews = []
+async def _review(
+    walk: Walk, task: Task, call: Call, output: Any, schema: Schema | None
+) -> list[Review]:
+    reviews: list[Review] = []
     for index, check in enumerate(task.round.checks):
         key = f"{call.id}/check/{index}"
         if key not in walk.state.decisions:
             own = deepcopy(output)
-            items = [Item(path, value) for path, value in paths.select(own, check.at)]
+            # What an earlier validator dropped must not count against the items that stay.
+            gone = settle(output, schema, reviews, can_repair=True).removed
+            items = [
+                Item(path, value)
+                for path, value in paths.select(own, check.at)
+                if paths.after_removal(path, gone) is not None
+            ]
             where = (task.seat.id, task.round.id, task.opened.iteration)
             draft = Draft(items, own, task.scope["inputs"], task.sight.views, *where)
             context = PluginContext(walk, check.use, task.opened, task.id, task.seat)
