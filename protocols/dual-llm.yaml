@@ -164,6 +164,7 @@ rounds:
       rulings: {from: rule}
     prompt: {include: dual-llm/synthesis.md}
     output: dual-llm/synthesis
+    repairs: 1
     accounts:  # a missing or unknown id is sent back; one that is still missing is reported
       - {for: objections, at: objections}
       - {for: rules, at: rules}
