@@ -5,7 +5,13 @@ from typing import Any
 
 from protorun import Draft
 
-NAMES_SCHEMA = {"type": ["string", "array"], "items": {"type": "string"}, "minItems": 1}
+# With this format, `protorun validate` checks the names against the round.
+NAMES_SCHEMA = {
+    "type": ["string", "array"],
+    "items": {"type": "string"},
+    "minItems": 1,
+    "format": "input-or-view",
+}
 
 
 def as_names(setting: str | Iterable[str]) -> list[str]:

@@ -12,7 +12,7 @@ class RefersTo:
     settings_schema = {
         "type": "object",
         "required": ["view"],
-        "properties": {"view": {"type": "string"}},
+        "properties": {"view": {"type": "string", "format": "view"}},
         "additionalProperties": False,
     }
 

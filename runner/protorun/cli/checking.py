@@ -12,7 +12,7 @@ from typing import Any
 from protorun.api.runner import Runner
 from protorun.cli.app import App
 from protorun.cli.console import say
-from protorun.errors import ProtorunError, UsageError
+from protorun.errors import InvalidFileError, ProtorunError, UsageError
 from protorun.journal.record import Record, Usage
 from protorun.language.inputs import coerce
 from protorun.plugin.hooks import hookimpl
@@ -70,7 +70,7 @@ def check_items(
     runner = Runner(config=app.config, plugins=[*app.plugin, _Reciter(lines)], store=":memory:")
     choices = {_SEAT: _RECITER, **({validator: runtime} if runtime else {})}
     if runtime:
-        say(f"Checking {len(lines)} items with {runtime}.")
+        say(f"Asking {runtime}.")
     record = asyncio.run(_run(runner, protocol, inputs, choices))
     if record.status == "waiting":
         raise UsageError(f"`{runtime}` needs a person.", "Name a model, or leave out --runtime.")
@@ -109,5 +109,9 @@ async def _run(
         with TemporaryDirectory() as folder:
             path = Path(folder) / "check.yaml"
             path.write_text(json.dumps(protocol, ensure_ascii=False), encoding="utf-8")
-            debate = runner.start(path, inputs, runtime=choices)
+            try:
+                debate = runner.start(path, inputs, runtime=choices)
+            except InvalidFileError as error:
+                hint = "Here a validator has only the input `brief`, and no views."
+                raise UsageError(error.problems[0].message, hint) from None
         return await debate.advance()
