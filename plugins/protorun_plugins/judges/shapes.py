@@ -20,7 +20,12 @@ def list_of(description: str, **properties: Any) -> Schema:
     return described("array", description, items=record_of(properties))
 
 
-FIELD = {"field": described("string", "A dotted path to the vote. Default: the whole reply.")}
+def path_to(what: str) -> Schema:
+    """`validate` checks a setting of this format against the counted rounds' output."""
+    return described("string", f"A dotted path to {what}", format="output-path")
+
+
+FIELD = {"field": path_to("the vote. Default: the whole reply.")}
 CHOICE_SETTINGS = {
     **FIELD,
     "options": described("array", "What may be voted for. Empty or left out: anything."),

@@ -20,7 +20,7 @@ _NUMBER = {"type": "number"}
 _WEIGHT = {"type": "number", "minimum": 0}
 _SETTINGS = {
     **shapes.CHOICE_SETTINGS,
-    "weight": shapes.described("string", "A dotted path to each vote's weight. Default: 1 each."),
+    "weight": shapes.path_to("each vote's weight. Default: 1 each."),
     "scale": shapes.described(
         "array",
         "Steps that turn the stated weight into the counted one. The first that fits applies.",
