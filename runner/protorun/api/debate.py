@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from protorun.engine.answers import find_pending, record_answer, record_reply
 from protorun.engine.budget import Budget
+from protorun.engine.cast import recast
 from protorun.engine.context import Steering, Suspended, Walk
 from protorun.engine.pool import RuntimePool
 from protorun.engine.preflight import build_plugins, check_steering, seats_still_needed
 from protorun.engine.seating import EVERY_SEAT, Seating
 from protorun.engine.walk import walk_rounds
 from protorun.errors import ProtorunError, StoreError, UsageError
+from protorun.journal import live
 from protorun.journal.journal import Journal, Observer
 from protorun.journal.record import Note, Pending, Record, Seat
 from protorun.language.build import build_protocol
@@ -54,6 +57,11 @@ class Debate:
         """The run so far. It is one object, which grows as the run does."""
         return self._journal.state.record
 
+    @property
+    def folder(self) -> Path:
+        """A private place on this machine for files derived from the run. It may not exist yet."""
+        return live.folder_of(self._journal)
+
     @cached_property
     def protocol(self) -> Protocol:
         """The protocol as the run stored it."""
@@ -78,6 +86,14 @@ class Debate:
         """Take in what other processes have recorded."""
         self._journal.refresh()
         return self.record
+
+    def follow(self, *, wait: bool = True) -> AsyncIterator[Mapping[str, Any]]:
+        """The events of a run that another process advances, until it stops.
+
+        First come the live events so far of the calls in flight; without `wait`, only what
+        is there now. Live events come only from this machine. `record` is kept up to date.
+        """
+        return live.follow(self._journal, wait=wait)
 
     def pending(self, to: str | None = None) -> Pending:
         """The request with that id or seat, or the only one."""
@@ -120,6 +136,12 @@ class Debate:
             iteration = next((done.iteration for done in looped), 0)
         return self._journal.post(author, text, iteration, meta or {})
 
+    def cast(self, group: str, *, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
+        """Change a group of roles from outside, on the record. An open round keeps its seats."""
+        with self._journal.held():
+            seating = Seating(self.protocol, self._pool, self._journal.state.options["runtimes"])
+            recast(self._journal, seating, group, add, remove)
+
     async def advance(
         self,
         *,
@@ -138,8 +160,8 @@ class Debate:
             runtime: Give seats another runtime from here on. The run remembers it.
             budget: Stop, resumably, at these limits.
             before: Stop on reaching this round.
-            through: Stop once this round next closes.
-            skip: Optional rounds to skip, on the record.
+            through: Stop once this round next closes, or once this pass (`ROUND:2`) is over.
+            skip: Optional rounds to skip, on the record. A loop that has begun ends there.
             play: Outputs, by round id, to stand in for the seats of optional rounds.
 
         Raises:
@@ -157,7 +179,8 @@ class Debate:
             choices = changed if EVERY_SEAT in changed else {**options["runtimes"], **changed}
             walk = self._prepare(choices, changed, steering, budget or Budget())
             journal.write("run.advanced", options={"runtimes": choices, "yes": steering.yes})
-            await self._walk(walk)
+            with live.spooled(journal):
+                await self._walk(walk)
         return self.record
 
     def _prepare(

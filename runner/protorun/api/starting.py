@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from protorun.api.debate import templates_of
+from protorun.engine.cast import foreseen_seats
 from protorun.engine.context import Steering
 from protorun.engine.pool import RuntimePool
 from protorun.engine.preflight import build_plugins, seats_still_needed
@@ -44,8 +45,9 @@ def create_run(protocol: Protocol, opening: Opening, pool: RuntimePool, store: S
     except TemplateError as error:
         raise UsageError(error.message, error.hint) from None
     seating = Seating(protocol, pool, opening.runtimes)
+    seats = [Seat(**seat) for seat in joined]
+    seats += foreseen_seats(protocol, seats, inputs, templates)
     if opening.check_runtimes:
-        seats = [Seat(**seat) for seat in joined]
         seating.check_choices(seats, opening.runtimes)
         for seat in seats_still_needed(protocol, seats, {}, Steering()):
             seating.choose(seat)

@@ -35,7 +35,8 @@ def build_plugins(
 
 
 def check_steering(protocol: Protocol, steering: Steering) -> None:
-    for name in filter(None, (steering.before, steering.through, *steering.skip, *steering.play)):
+    through = (steering.through or "").partition(":")[0]
+    for name in filter(None, (steering.before, through, *steering.skip, *steering.play)):
         if name not in protocol.by_id:
             message = f"`{protocol.name}` has no round `{name}`."
             raise UsageError(message, suggest(name, protocol.by_id))

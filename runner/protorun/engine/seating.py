@@ -94,12 +94,7 @@ class Seating:
         return next(chosen, self.pool.config.default)
 
     def can_play(self, role: Role) -> bool:
-        """Whether the role would be played as the user or the role itself asks."""
-        try:
-            self.pool.assign(self._users_choice(role.id) or _roles_choice(role) or FALLBACK_RUNTIME)
-        except UsageError:
-            return False
-        return True
+        return can_play(self.pool, role, self._users_choice(role.id))
 
     def choose(self, seat: Seat) -> tuple[Assignment, list[dict[str, Any]]]:
         """A ready runtime for the seat, and what the reader must be told about it."""
@@ -153,6 +148,15 @@ class Seating:
         if seat and name not in self.choices:
             return assignment_of(seat)
         return self.pool.assign(self._users_choice(name) or FALLBACK_RUNTIME)
+
+
+def can_play(pool: RuntimePool, role: Role, choice: str | None = None) -> bool:
+    """Whether the role would be played as the user or the role itself asks."""
+    try:
+        pool.assign(choice or pool.config.default or _roles_choice(role) or FALLBACK_RUNTIME)
+    except UsageError:
+        return False
+    return True
 
 
 def assignment_of(seat: Seat) -> Assignment:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from protorun.engine.ask import run_ask
+from protorun.engine.ask import cut_short, run_ask
 from protorun.engine.cast import run_cast
 from protorun.engine.context import Suspended, Walk
 from protorun.engine.gate import run_gate
@@ -15,8 +15,11 @@ from protorun.language import model
 
 async def walk_rounds(walk: Walk, rounds: tuple[model.Round, ...], path: list[int]) -> None:
     for round_ in rounds:
-        opened = _open(walk, round_, path)
+        pass_id = ":".join([round_.id, *map(str, path)])
+        opened = _open(walk, round_, pass_id, path)
         if opened is None:
+            if walk.steering.through == pass_id:
+                raise Suspended
             continue
         match round_:
             case model.AskRound():
@@ -29,14 +32,13 @@ async def walk_rounds(walk: Walk, rounds: tuple[model.Round, ...], path: list[in
                 run_cast(walk, round_, opened)
             case model.RepeatRound():
                 await _run_repeat(walk, round_, opened)
-        if walk.steering.through == round_.id:
+        if walk.steering.through in (round_.id, pass_id):
             raise Suspended
 
 
-def _open(walk: Walk, round_: model.Round, path: list[int]) -> RoundPass | None:
+def _open(walk: Walk, round_: model.Round, pass_id: str, path: list[int]) -> RoundPass | None:
     """The round's open pass, or None where it is over or skipped."""
     journal, state = walk.journal, walk.state
-    pass_id = ":".join([round_.id, *map(str, path)])
     known = state.rounds.get(pass_id)
     if known and known.state != "open":
         return None
@@ -50,7 +52,11 @@ def _open(walk: Walk, round_: model.Round, path: list[int]) -> RoundPass | None:
         raise Suspended
     # Once something in a round is on the record, the round is seen through.
     if round_.id in walk.steering.skip and not (known and (known.turns or known.gate)):
-        told = notice("skipped", "The program that drove the run skipped this round.", pass_id)
+        did = "skipped this round"
+        if known and isinstance(round_, model.RepeatRound):
+            did = "ended this loop"
+            _leave_loop(walk, known)
+        told = notice("skipped", f"The program that drove the run {did}.", pass_id)
         journal.write("round.skipped", **identity, reason="caller", notices=[told])
         return None
     if not known:
@@ -58,6 +64,21 @@ def _open(walk: Walk, round_: model.Round, path: list[int]) -> RoundPass | None:
         seats = [seat.id for seat in members(state.record.seats, asked)]
         journal.write("round.opened", **identity, seats=seats, notes=len(state.record.notes))
     return state.rounds[pass_id]
+
+
+def _leave_loop(walk: Walk, loop: RoundPass) -> None:
+    """Wind up whatever is open inside the loop, innermost first. No recorded turn is lost."""
+    for inner in reversed(walk.state.record.rounds[loop.position + 1 :]):
+        round_ = walk.protocol.by_id[inner.round]
+        if inner.state != "open":
+            continue
+        if isinstance(round_, model.AskRound):
+            cut_short(walk, round_, inner)
+        elif isinstance(round_, model.GateRound) and inner.gate:
+            run_gate(walk, round_, inner)
+        else:
+            identity = {name: inner[name] for name in ("id", "round", "kind", "path")}
+            walk.journal.write("round.skipped", **identity, reason="caller")
 
 
 def _holds(walk: Walk, condition: str | None, path: list[int], where: str) -> bool:

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from protorun.cli.app import App, pass_app, setup_options
+from protorun.cli.console import emit, emit_json, say
+from protorun.errors import UsageError, suggest
+
+if TYPE_CHECKING:
+    from protorun.language.model import Role
+
+_FIELDS = ("id", "name", "names", "viewpoint", "pick_when", "opponents", "runtime", "model")
+
+
+@click.command("roles")
+@click.argument("role_id", metavar="[ROLE]", required=False)
+@click.option("--all", "every", is_flag=True, help="Include roles that cannot be cast.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@setup_options()
+@pass_app
+def command(app: App, role_id: str | None, every: bool, as_json: bool) -> None:
+    """List the roles that a table can seat, or show one ROLE in full."""
+    from protorun.engine.seating import can_play
+    from protorun.locations import config_folder
+
+    installed = {role.id: role for role in app.runner.roles()}
+    if role_id is not None and role_id not in installed:
+        raise UsageError(f"There is no role `{role_id}`.", suggest(role_id, installed))
+    listed = [role for role in installed.values() if every or role.castable]
+    roles = [installed[role_id]] if role_id else listed
+    ready = {role.id: can_play(app.runner._pool, role) for role in roles}
+    if as_json:
+        data = [
+            {**{name: getattr(role, name) for name in _FIELDS}, "available": ready[role.id]}
+            for role in roles
+        ]
+        emit_json({**data[0], "text": roles[0].text} if role_id else data)
+    elif role_id:
+        emit(f"{_described(roles[0], ready[role_id])}\n\n{roles[0].text}")
+    else:
+        emit("\n\n".join(_described(role, ready[role.id]) for role in roles))
+        say(f"\nAdd your own as Markdown files in {config_folder() / 'roles'}")
+
+
+def _described(role: Role, ready: bool) -> str:
+    runtime = ":".join(filter(None, (role.runtime, role.model))) or "no runtime of its own"
+    lines = [
+        f"{role.id}  {role.name}  [{runtime}{'' if ready else ', not available'}]",
+        role.viewpoint,
+        role.pick_when and f"Pick for: {role.pick_when}",
+        f"Opponents: {', '.join(role.opponents)}" if role.opponents else "",
+    ]
+    return "\n  ".join(filter(None, lines))
