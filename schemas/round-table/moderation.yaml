@@ -16,10 +16,10 @@ properties:
         required: [kind, columns, rows]
         properties:
           kind: {enum: [matrix]}
-          columns: {type: array, minItems: 2, maxItems: 4, items: *text}
+          columns: {type: array, minItems: 1, maxItems: 4, items: *text}
           rows:
             type: array
-            minItems: 2
+            minItems: 1
             maxItems: 8
             items:
               type: object
@@ -27,7 +27,7 @@ properties:
               required: [label, cells]
               properties:
                 label: *text
-                cells: {type: array, minItems: 2, maxItems: 4, description: one for each column, items: {type: string}}
+                cells: {type: array, minItems: 1, maxItems: 4, description: one for each column, items: {type: string}}
       - type: object
         additionalProperties: false
         required: [kind, left, right, points]
@@ -37,7 +37,7 @@ properties:
           right: *text
           points:
             type: array
-            minItems: 2
+            minItems: 1
             maxItems: 8
             items:
               type: object
@@ -53,7 +53,7 @@ properties:
           kind: {enum: [loop]}
           steps:
             type: array
-            minItems: 2
+            minItems: 1
             maxItems: 6
             description: the last acts on the first
             items:
@@ -71,7 +71,7 @@ properties:
           root: *text
           branches:
             type: array
-            minItems: 2
+            minItems: 1
             maxItems: 5
             items:
               type: object

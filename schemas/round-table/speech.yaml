@@ -9,6 +9,6 @@ properties:
   in_short: {type: string, minLength: 1, description: one sentence of at most 30 words or 60 Chinese characters}
   open_questions:
     type: array
-    maxItems: 1
-    description: usually empty; a new question that matters and that argument alone cannot settle
+    maxItems: 3
+    description: usually none, seldom more than one; a new question that matters and that argument alone cannot settle
     items: {type: string, minLength: 1}
