@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from protorun.api.debate import Debate
+from protorun.engine.seating import plugins_used
 from protorun.errors import ProtorunError, suggest
 from protorun.journal.overview import overview
 from protorun.plugin.runtime import Request
@@ -94,8 +95,6 @@ class Outcome:
 
     def _could_be_named(self, name: str) -> bool:
         """Whether a count of 0 means anything, or the name is only misspelt."""
-        from protorun.engine.seating import plugins_used
-
         protocol = self.debate.protocol
         asked = (round_.id for round_ in protocol.by_id.values() if round_.kind in ("ask", "judge"))
         seats = {*protocol.seats, *protocol.roles, *(seat.id for seat in self.record.seats)}

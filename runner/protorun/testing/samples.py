@@ -20,6 +20,11 @@ _TELLTALES = {
     "array": ("items", "prefixItems", "minItems", "contains"),
     "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
 }
+# With only these keywords the first candidate is right, and checking it would be wasted time.
+_PLAIN = {
+    *("type", "title", "description", "properties", "required", "additionalProperties"),
+    *("items", "minItems", "maxItems", "minLength", "maxLength", "$defs"),
+}
 _FORMATS = {
     "date": "2000-01-01",
     "date-time": "2000-01-01T00:00:00Z",
@@ -55,7 +60,7 @@ class Sampler:
         node = self.flat(node)
         tried = []
         for value in self._candidates(node, path, variant, hops):
-            if self._fits(value, node):
+            if node.keys() <= _PLAIN or self._fits(value, node):
                 return value
             tried.append(value)
         return tried[0] if tried else None
@@ -69,14 +74,14 @@ class Sampler:
         return merged
 
     def _fits(self, value: Any, node: Schema) -> bool:
-        # The root's keys come along as definitions, so that a `$ref` still finds them.
+        # The root's definitions come along, so that a `$ref` still finds them.
         shared = {key: self.root[key] for key in ("$defs", "definitions") if key in self.root}
         try:
             return not schema_faults(value, {**node, **shared})
         except Exception:
             return True  # A `$ref` into the root's own body cannot be checked from here.
 
-    def _candidates(self, node: dict[str, Any], path: Path, variant: int, hops: int) -> Any:
+    def _candidates(self, node: Schema, path: Path, variant: int, hops: int) -> Iterator[Any]:
         if "const" in node:
             yield node["const"]
         elif "enum" in node:

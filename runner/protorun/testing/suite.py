@@ -13,6 +13,7 @@ from protorun.errors import InvalidFileError, Problem, UsageError, suggest
 from protorun.language.model import Protocol
 from protorun.language.schemas import bundled_schema, check_against
 from protorun.language.source import parse_yaml
+from protorun.report import wording
 from protorun.testing.expectations import Outcome, each, flowed
 from protorun.testing.script import Lines, ScriptError
 from protorun.testing.scripted import Rehearsal
@@ -131,8 +132,6 @@ class Suite:
 
     def _idle_checks(self, results: list[Result]) -> Iterator[list[Problem]]:
         """For each test, the `lacks` that cannot fail because their text exists nowhere."""
-        from protorun.report import wording
-
         material: list[Any] = [self.protocol.snapshot]
         for outcome in (result.outcome for result in results if result.outcome):
             material += [outcome.record.to_dict(), outcome.report]
