@@ -6,6 +6,7 @@ import re
 import ssl
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
@@ -82,8 +83,9 @@ class Refusal(Exception):
                     return seconds
             except ValueError:
                 continue
-        if date := parsedate_tz(self.headers.get("retry-after", "")):
-            return mktime_tz(date) - time.time()
+        with suppress(ValueError, OverflowError):
+            if date := parsedate_tz(self.headers.get("retry-after", "")):
+                return mktime_tz(date) - time.time()
         delay = _DELAY_IN_BODY.search(self.body)
         return float(delay[1]) if delay else None
 
@@ -95,7 +97,7 @@ def _own_words(body: str) -> str:
         return " ".join((_MARKUP.sub(" ", body) if body.lstrip()[:1] == "<" else body).split())
     found = found[0] if isinstance(found, list) and found else found
     upstream = ""
-    for key in ("error", "detail", "message"):
+    for key in ("error", "message", "detail"):
         if isinstance(found, dict) and found.get(key):
             # OpenRouter says only that the provider failed, and puts its words here.
             if isinstance(metadata := found.get("metadata"), dict):

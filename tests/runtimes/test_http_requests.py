@@ -1,0 +1,317 @@
+"""What each HTTP runtime sends, and what it makes of each service's variations."""
+
+import asyncio
+import json
+
+import pytest
+
+from protorun import CallError, UsageError
+from support.calling import VERDICT, build, call, request
+from support.services import DROP, FORMATS, HANG, Response, document, events, ollama, openai
+
+VENDORS = [
+    ("openai", "OPENAI_BASE_URL", "OPENAI_API_KEY", "authorization", "/chat/completions"),
+    ("anthropic", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "x-api-key", "/v1/messages"),
+    (
+        "gemini",
+        "GOOGLE_GEMINI_BASE_URL",
+        "GEMINI_API_KEY",
+        "x-goog-api-key",
+        "/v1beta/models/m:streamGenerateContent?alt=sse",
+    ),
+]
+NO_SCHEMAS = document({"error": {"message": "response_format is not supported"}}, 400)
+
+
+@pytest.mark.parametrize(("name", "address", "key", "header", "path"), VENDORS)
+def test_a_vendors_key_follows_its_own_variable_and_never_a_configured_address(
+    service, monkeypatch, name, address, key, header, path
+):
+    with pytest.raises(UsageError, match=key):
+        build(name).check("m")
+    service.send(FORMATS[name]("Fine."))
+    monkeypatch.setenv(key, "dummy-vendor-key\n")
+    with pytest.raises(UsageError, match="No model"):
+        build(name).check(None)
+    call(build(name, base_url=service.url))
+    monkeypatch.setenv(address, service.url + "/")
+    call(build(name))
+    configured, from_variable = service.seen
+    assert "dummy-vendor-key" not in repr(configured)
+    assert from_variable.headers[header].removeprefix("Bearer ") == "dummy-vendor-key"
+    assert from_variable.path == path
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_connections_are_reused_and_no_sampling_is_sent_unasked(service, name):
+    service.send(FORMATS[name]("Fine."))
+    call(build(name, base_url=service.url), request(), request(), request())
+    assert len({seen.port for seen in service.seen}) == 1
+    assert "temperature" not in json.dumps(service.seen[0].body)
+
+
+def test_more_calls_run_at_once_than_one_httpx_pool_allows(service):
+    service.send(Response([HANG]))
+    runtime = build("openai", base_url=service.url)
+
+    async def crowd():
+        calls = [asyncio.create_task(runtime.complete(request())) for _ in range(120)]
+        async with asyncio.timeout(60):
+            while len(service.seen) < 120:
+                await asyncio.sleep(0.01)
+        for one in calls:
+            one.cancel()
+        await asyncio.wait(calls)
+        await runtime.aclose()
+
+    asyncio.run(crowd())
+    assert len({seen.port for seen in service.seen}) == 120
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_stream_may_be_split_at_any_byte(service, name):
+    whole = FORMATS[name]("é 第\u2028二 🙂")
+    data = "".join(whole.pieces).encode()
+    service.send(Response([data[n : n + 1] for n in range(len(data))], whole.kind))
+    assert call(build(name, base_url=service.url)).text == "é 第\u2028二 🙂"
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_stream_that_closes_politely_before_the_reply_ends_is_an_error(service, name):
+    whole = FORMATS[name]("Half of it.")
+    service.send(Response(whole.pieces[:2], whole.kind))
+    with pytest.raises(CallError, match="ended before the reply") as caught:
+        call(build(name, base_url=service.url))
+    assert caught.value.retryable
+
+
+@pytest.mark.parametrize("goodbye", [DROP, HANG])
+def test_a_whole_reply_survives_a_bad_goodbye(service, monkeypatch, goodbye):
+    monkeypatch.setattr("protorun_plugins.runtimes.http.runtime._LINGER_SECONDS", 0.05)
+    service.send(Response([*openai("Fine.").pieces, goodbye]))
+    reply = call(build("openai", base_url=service.url))
+    assert (reply.text, reply.output_tokens) == ("Fine.", 30)
+
+
+@pytest.mark.parametrize(
+    ("name", "where", "bounded"),
+    [
+        ("openai", lambda body: body["response_format"]["json_schema"]["schema"], False),
+        ("anthropic", lambda body: body["output_config"]["format"]["schema"], False),
+        ("gemini", lambda body: body["generationConfig"]["responseJsonSchema"], True),
+        ("ollama", lambda body: body["format"], True),
+    ],
+)
+def test_each_service_gets_its_subset_of_the_schema_or_none_if_it_objects(
+    service, name, where, bounded
+):
+    objection = document({"error": {"message": "This model takes no JSON schema."}}, 400)
+    service.send(objection, FORMATS[name]("{}"))
+    first, second = [], []
+    asked = [request(schema=VERDICT, heard=heard) for heard in (first, second)]
+    call(build(name, base_url=service.url), *asked)
+    sent = where(service.seen[0].body)
+    assert sent["additionalProperties"] is False
+    assert sent["properties"]["reasons"]["items"] == {"type": "string"}
+    assert ("minItems" in sent["properties"]["reasons"]) == bounded
+    assert ["reasons" in json.dumps(seen.body) for seen in service.seen] == [True, False, False]
+    # The second call may belong to another run, whose record must say it too.
+    for heard in (first, second):
+        [warning] = [event["message"] for event in heard if event["type"] == "warning"]
+        assert "prompt alone" in warning and "takes no JSON schema" in warning
+
+
+def test_one_rejected_schema_does_not_turn_off_the_others(service):
+    service.send(document({"error": {"message": "Invalid schema: too deep"}}, 400), openai("{}"))
+    other = {"properties": {"n": {"type": "integer"}}}
+    asked = [request(schema=schema) for schema in (VERDICT, other, VERDICT)]
+    call(build("openai", base_url=service.url), *asked)
+    assert ["response_format" in seen.body for seen in service.seen] == [True, False, True, False]
+
+
+def test_a_fall_back_that_does_not_help_is_neither_repeated_nor_remembered(service):
+    service.send(NO_SCHEMAS, NO_SCHEMAS, openai("{}"))
+    runtime = build("openai", base_url=service.url)
+    with pytest.raises(CallError, match="not supported"):
+        call(runtime, request(schema=VERDICT))
+    call(runtime, request(schema=VERDICT))
+    assert ["response_format" in seen.body for seen in service.seen] == [True, False, True]
+
+
+def test_prompt_only_json_is_on_the_record_unless_the_user_chose_it(stage, service, configure):
+    protocol = """
+        seats: {a: {}, b: {}}
+        rounds:
+          - {id: closed, ask: [a, b], prompt: Go., output: {type: object, properties: {n: {type: integer, maximum: 7}}}}
+          - {id: open, ask: [a, b], prompt: Go., output: {type: object}}
+    """
+    service.respond = lambda seen: (
+        NO_SCHEMAS if "response_format" in seen.body else openai('{"n": 1}')
+    )
+    plain = {"use": "openai", "base_url": service.url}
+    configure(old=plain, chosen={**plain, "structured_output": False})
+    record = stage.run(protocol, runtime="old")
+    assert record.status == "completed"
+    assert ["did not accept a schema" in one.message for one in record.warnings] == [True]
+    assert ["beyond what" in one.message for one in record.notices] == [True]
+    assert "7" in service.seen[0].body["messages"][-1]["content"]
+    record = stage.run(protocol, runtime="chosen")
+    assert (record.status, record.warnings, record.notices) == ("completed", [], [])
+
+
+@pytest.mark.parametrize(
+    ("words", "mended"),
+    [
+        ("Unknown parameter: stream_options", lambda body: "stream_options" not in body),
+        ("Use 'max_completion_tokens' instead.", lambda body: "max_tokens" not in body),
+        (
+            "System role not supported",
+            lambda body: (
+                body["messages"] == [{"role": "user", "content": "Be brief.\n\nIs it so?"}]
+            ),
+        ),
+    ],
+)
+def test_a_parameter_that_a_server_rejects_is_reworded_from_then_on(service, words, mended):
+    service.send(document({"error": {"message": words}}, 400), openai("Fine."))
+    call(build("openai", base_url=service.url, max_tokens=50), request(), request())
+    assert [mended(seen.body) for seen in service.seen] == [False, True, True]
+
+
+def test_azure_gets_its_header_its_version_and_its_name_for_the_limit(service, monkeypatch):
+    monkeypatch.setenv("AZURE_KEY", "dummy-azure-key")
+    service.send(Response([*events({"choices": [], "model": ""}).pieces, *openai("Fine.").pieces]))
+    address = f"{service.url}/openai/deployments/big?api-version=2024-10-21"
+    runtime = build("openai", base_url=address, api_key_env="AZURE_KEY", max_tokens=50)
+    assert call(runtime, request(model=None)).text == "Fine."
+    [seen] = service.seen
+    assert seen.path == "/openai/deployments/big/chat/completions?api-version=2024-10-21"
+    assert seen.headers["api-key"] == "dummy-azure-key" and "authorization" not in seen.headers
+    assert seen.body["max_completion_tokens"] == 50
+
+
+def test_the_hosted_services_get_bodies_of_their_own():
+    def body(model, **settings):
+        runtime, asked = build("openai", **settings), request(model=model)
+        return runtime.body(asked, runtime.subset(asked, VERDICT))
+
+    routed = body("m", base_url="https://openrouter.ai/api/v1")
+    assert routed["provider"] == {"require_parameters": True}
+    assert "minItems" in json.dumps(body("m")) and "provider" not in body("m")
+    assert "minItems" not in json.dumps(body("ft:m:acme"))
+
+
+def test_comments_and_reasoning_stay_out_of_the_reply_and_a_reported_cost_is_kept(service):
+    usage = {"prompt_tokens": 9, "completion_tokens": 4, "cost": 0.002}
+    stream = events(
+        {"model": "served", "choices": [{"delta": {"reasoning": "a", "reasoning_content": "b"}}]},
+        {"choices": [{"delta": {"content": "Fine."}, "finish_reason": "stop"}]},
+        {"choices": [], "usage": {**usage, "prompt_tokens_details": {"cached_tokens": 3}}},
+        "[DONE]",
+    )
+    service.send(Response([": OPENROUTER PROCESSING\n\n", *stream.pieces]))
+    reply = call(build("openai", base_url=service.url))
+    assert (reply.text, reply.model, reply.cached_tokens, reply.cost) == (
+        "Fine.",
+        "served",
+        3,
+        0.002,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "response"),
+    [
+        ("openai", document({"choices": [{"message": {"content": "Fine."}}]})),
+        ("openai", Response(openai("Fine.").pieces, "text/plain")),
+        ("openai", events({"choices": [{"delta": {"content": "Fine."}}]}, "[DONE]")),
+        (
+            "anthropic",
+            document({"content": [{"type": "text", "text": "Fine."}], "stop_reason": "end_turn"}),
+        ),
+        ("ollama", Response(ollama("Fine.").pieces, "application/json")),
+    ],
+)
+def test_a_gateway_that_buffers_or_relabels_the_stream_is_understood(service, name, response):
+    service.send(response)
+    reply = call(build(name, base_url=service.url))
+    assert (reply.text, reply.finish) == ("Fine.", "stop")
+
+
+@pytest.mark.parametrize(
+    ("name", "chunk"),
+    [
+        ("openai", {"choices": [{"delta": {"refusal": "No."}, "finish_reason": "stop"}]}),
+        ("gemini", {"promptFeedback": {"blockReason": "OTHER"}}),
+        ("gemini", {"candidates": [{"finishReason": "A_REASON_NOT_YET_INVENTED"}]}),
+    ],
+)
+def test_other_forms_of_refusal(service, name, chunk):
+    service.send(events(chunk))
+    reply = call(build(name, base_url=service.url))
+    assert reply.finish == "refused" and reply.text and reply.input_tokens is None
+
+
+@pytest.mark.parametrize("reasoning", ["", "<think>Hm.</think>"])
+def test_strict_mode_does_not_force_a_model_to_invent_an_optional_field(service, reasoning):
+    service.send(openai(reasoning + '{"answer": "yes", "doubt": null}'))
+    fields = {"answer": {"type": "string"}, "doubt": {"type": "string"}}
+    schema = {"type": "object", "required": ["answer"], "properties": fields}
+    reply = call(build("openai", base_url=service.url), request(schema=schema))
+    assert reply.text == reasoning + '{"answer": "yes"}'
+
+
+def test_body_is_merged_into_the_request_and_null_removes(service):
+    service.send(ollama("Fine."))
+    extra = {"think": False, "options": {"temperature": 0.2}, "shift": None}
+    call(build("ollama", base_url=service.url, body=extra, max_tokens=50))
+    body = service.seen[0].body
+    assert body["options"] == {"num_ctx": 8192, "num_predict": 50, "temperature": 0.2}
+    assert body["think"] is False and "shift" not in body
+
+
+@pytest.mark.parametrize(
+    ("stable", "cached"), [(0, None), (6, ["Brief."]), (11, ["Brief. Go.\n\n"])]
+)
+def test_anthropic_marks_the_system_prompt_and_the_stable_prefix(service, stable, cached):
+    service.send(FORMATS["anthropic"]("Fine."))
+    asked = request("Brief. Go.\n\n", stable_prefix=stable)
+    reply = call(build("anthropic", base_url=f"{service.url}/v1"), asked)
+    [seen] = service.seen
+    content = seen.body["messages"][0]["content"]
+    assert (seen.path, seen.headers["anthropic-version"]) == ("/v1/messages", "2023-06-01")
+    assert "cache_control" in seen.body["system"][0]
+    if cached:
+        assert [block["text"] for block in content if "cache_control" in block] == cached
+        content = "".join(block["text"] for block in content)
+    assert content == "Brief. Go.\n\n"
+    assert (reply.input_tokens, reply.cached_tokens, reply.cache_write_tokens) == (120, 20, 10)
+
+
+def test_ollama_gets_a_context_that_fits_and_never_shrinks(service):
+    service.send(ollama("Fine."))
+    call(build("ollama", base_url=service.url), request(), request("word " * 12_000), request())
+    assert [seen.body["options"]["num_ctx"] for seen in service.seen] == [8192, 32768, 32768]
+    assert all(seen.body["truncate"] is seen.body["shift"] is False for seen in service.seen)
+
+
+def test_a_prompt_that_an_old_ollama_cut_is_an_error(service):
+    service.send(ollama("Fine.", tokens=(512, 3)))
+    with pytest.raises(CallError, match="cut it") as caught:
+        call(build("ollama", base_url=service.url, context=512))
+    assert not caught.value.retryable and "`context`" in caught.value.hint
+
+
+@pytest.mark.parametrize(
+    ("value", "address"),
+    [
+        ("", "http://127.0.0.1:11434"),
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        (":9000", "http://127.0.0.1:9000"),
+        ("box.example:9000", "http://box.example:9000"),
+        ("https://box.example/llm/", "https://box.example/llm"),
+    ],
+)
+def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, value, address):
+    monkeypatch.setenv("OLLAMA_HOST", value)
+    assert build("ollama").describe() == address

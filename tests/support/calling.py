@@ -1,0 +1,46 @@
+"""Calls made straight to a built-in runtime, without a run."""
+
+import asyncio
+from functools import cache
+
+from protorun import Message, Request
+from protorun.plugin.registry import Registry
+
+VERDICT = {
+    "type": "object",
+    "required": ["answer", "reasons"],
+    "properties": {
+        "answer": {"enum": ["yes", "no"]},
+        "reasons": {"type": "array", "minItems": 2, "items": {"type": "string", "maxLength": 80}},
+    },
+}
+
+
+@cache
+def _registry():
+    return Registry()
+
+
+def build(name, **settings):
+    return _registry().build("runtime", name, settings)
+
+
+def request(prompt="Is it so?", *, model="m", system="Be brief.", heard=None, **more):
+    """`heard` is a list that receives the call's events."""
+    listener = ([] if heard is None else heard).append
+    return Request(model, system, [Message("user", prompt)], listener=listener, **more)
+
+
+def call(runtime, *requests):
+    """One after another. Gives the last reply."""
+
+    async def go():
+        try:
+            for one in requests or [request()]:
+                runtime.check(one.model)
+                reply = await runtime.complete(one)
+            return reply
+        finally:
+            await runtime.aclose()
+
+    return asyncio.run(go())

@@ -1,0 +1,167 @@
+"""A server on 127.0.0.1 that streams, stalls and breaks, and four services' wire formats."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# In place of a piece of a response: say nothing more, or drop the connection.
+HANG, DROP = object(), object()
+
+
+@dataclass
+class Seen:
+    path: str
+    headers: dict
+    body: dict
+    port: int
+
+
+@dataclass
+class Response:
+    """Each piece is text, bytes, a pause in seconds, HANG or DROP."""
+
+    pieces: list
+    kind: str = "text/event-stream"
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+def _json(value):
+    return json.dumps(value, ensure_ascii=False)
+
+
+def document(value, status=200, headers=None):
+    return Response([_json(value)], "application/json", status, headers or {})
+
+
+def events(*chunks):
+    return Response([f"data: {c if isinstance(c, str) else _json(c)}\n\n" for c in chunks])
+
+
+def _halves(text):
+    return text[: len(text) // 2], text[len(text) // 2 :]
+
+
+def openai(text, ending="answer", tokens=(120, 30)):
+    reason = {"answer": "stop", "truncate": "length", "refuse": "content_filter"}[ending]
+    return events(
+        *({"choices": [{"index": 0, "delta": {"content": half}}]} for half in _halves(text)),
+        {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]},
+        {"choices": [], "usage": {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}},
+        "[DONE]",
+    )
+
+
+def anthropic(text, ending="answer", tokens=(120, 30)):
+    reason = {"answer": "end_turn", "truncate": "max_tokens", "refuse": "refusal"}[ending]
+    usage = {"input_tokens": tokens[0] - 30, "output_tokens": 1}
+    usage |= {"cache_read_input_tokens": 20, "cache_creation_input_tokens": 10}
+    deltas = [{"type": "thinking_delta", "thinking": "Hidden."}]
+    deltas += [{"type": "text_delta", "text": half} for half in _halves(text)]
+    chunks = [
+        {"type": "message_start", "message": {"content": [], "stop_reason": None, "usage": usage}},
+        {"type": "ping"},
+        *({"type": "content_block_delta", "delta": delta} for delta in deltas),
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": reason},
+            "usage": {"input_tokens": None, "output_tokens": tokens[1]},
+        },
+        {"type": "message_stop"},
+    ]
+    return Response([f"event: {chunk['type']}\ndata: {_json(chunk)}\n\n" for chunk in chunks])
+
+
+def gemini(text, ending="answer", tokens=(120, 30)):
+    reason = {"answer": "STOP", "truncate": "MAX_TOKENS", "refuse": "SAFETY"}[ending]
+    first, second = _halves(text)
+    usage = {"promptTokenCount": tokens[0], "candidatesTokenCount": tokens[1] - 5}
+    chunks = [
+        {"candidates": [{"content": {"parts": [{"text": "Hidden.", "thought": True}]}}]},
+        {"candidates": [{"content": {"parts": [{"text": first}]}}]},
+        {
+            "candidates": [{"content": {"parts": [{"text": second}]}, "finishReason": reason}],
+            "usageMetadata": {**usage, "thoughtsTokenCount": 5},
+        },
+    ]
+    return Response([f"data: {_json(chunk)}\r\n\r\n" for chunk in chunks])
+
+
+def ollama(text, ending="answer", tokens=(120, 30)):
+    reason = {"answer": "stop", "truncate": "length"}[ending]
+    chunks = [
+        {"message": {"content": "", "thinking": "Hidden."}, "done": False},
+        *({"message": {"content": half}, "done": False} for half in _halves(text)),
+        {
+            "done": True,
+            "done_reason": reason,
+            "prompt_eval_count": tokens[0],
+            "eval_count": tokens[1],
+        },
+    ]
+    return Response([f"{_json(chunk)}\n" for chunk in chunks], "application/x-ndjson")
+
+
+FORMATS = {"openai": openai, "anthropic": anthropic, "gemini": gemini, "ollama": ollama}
+
+
+class Service(ThreadingHTTPServer):
+    """Set `respond` to a function from a Seen to a Response, or use `send`."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self, tls=None):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.seen = []
+        self.respond = lambda seen: openai("Fine.")
+        self.closing = threading.Event()
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def send(self, *responses):
+        """These in turn, and the last one from then on."""
+        left = list(responses)
+        self.respond = lambda seen: left.pop(0) if len(left) > 1 else left[0]
+
+    def __exit__(self, *exception):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, client_address):
+        """Clients hang up on purpose."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        seen = Seen(self.path, headers, body, self.client_address[1])
+        self.server.seen.append(seen)
+        response = self.server.respond(seen)
+        self.send_response(response.status)
+        usual = {"Content-Type": response.kind, "Transfer-Encoding": "chunked"}
+        for name, value in (usual | response.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        for piece in response.pieces:
+            if piece is HANG:
+                self.server.closing.wait()
+            if piece in (HANG, DROP):
+                self.close_connection = True
+                return
+            if isinstance(piece, float):
+                self.server.closing.wait(piece)
+            elif data := piece if isinstance(piece, bytes) else piece.encode():
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        self.wfile.write(b"0\r\n\r\n")
+
+    def log_message(self, *arguments):
+        pass
