@@ -1,4 +1,7 @@
-"""A stored snapshot, already checked, becomes the typed Protocol."""
+"""A snapshot becomes the typed Protocol.
+
+Required keys have fallbacks, so that a document with faults can be built and checked for more.
+"""
 
 from __future__ import annotations
 
@@ -38,12 +41,12 @@ def settings_of(document: Document, *own_keys: str) -> dict[str, Any]:
 def build_protocol(snapshot: Document) -> model.Protocol:
     document = snapshot["document"]
     return model.Protocol(
-        name=document["name"],
-        title=document.get("title", document["name"]),
+        name=document.get("name", ""),
+        title=document.get("title", document.get("name", "")),
         description=document.get("description", ""),
         inputs={name: _input(name, spec) for name, spec in document.get("inputs", {}).items()},
         seats={name: _seat(name, spec or {}) for name, spec in document.get("seats", {}).items()},
-        rounds=tuple(_round(spec, ()) for spec in document["rounds"]),
+        rounds=tuple(_round(spec, ()) for spec in document.get("rounds", ())),
         system=document.get("system", ""),
         preamble=document.get("preamble", ""),
         report=document.get("report"),
@@ -88,15 +91,19 @@ def _round(spec: Document, loops: tuple[str, ...]) -> model.Round:
     if "gate" in spec:
         return _gate(spec, common)
     if "cast" in spec:
-        return model.CastRound(**common, **spec["cast"])
-    if judge := spec.get("judge"):
-        sources, settings = listed(judge["from"]), settings_of(judge, "from")
-        return model.JudgeRound(**common, use=judge["use"], sources=sources, settings=settings)
+        return model.CastRound(**common, **{"group": "", **spec["cast"]})
+    if (judge := spec.get("judge")) is not None:
+        use, sources = judge.get("use", ""), listed(judge.get("from"))
+        return model.JudgeRound(
+            **common, use=use, sources=sources, settings=settings_of(judge, "from")
+        )
+    if "repeat" not in spec:
+        return model.Round(**common)
     return model.RepeatRound(
         **common,
-        max=spec["repeat"]["max"],
+        max=spec["repeat"].get("max", 1),
         until=_condition(spec["repeat"].get("until")),
-        rounds=tuple(_round(inner, (*loops, spec["id"])) for inner in spec["rounds"]),
+        rounds=tuple(_round(inner, (*loops, spec["id"])) for inner in spec.get("rounds", ())),
     )
 
 
@@ -104,13 +111,13 @@ def _ask(spec: Document, common: dict[str, Any]) -> model.AskRound:
     return model.AskRound(
         **common,
         seats=listed(spec["ask"]),
-        prompt=spec["prompt"],
+        prompt=spec.get("prompt", ""),
         in_turn=spec.get("order") == "in-turn",
         views=tuple(_view(name, view) for name, view in spec.get("sees", {}).items()),
         output=spec.get("output"),
         checks=tuple(
             model.Check(
-                check["use"],
+                check.get("use", ""),
                 check.get("at", ""),
                 listed(check.get("on_fail", DEFAULT_ON_FAIL)),
                 settings_of(check, "at", "on_fail"),
@@ -124,7 +131,7 @@ def _ask(spec: Document, common: dict[str, Any]) -> model.AskRound:
         feeds=tuple(
             model.LedgerFeed(
                 kind,
-                feed["at"],
+                feed.get("at", ""),
                 feed.get("prefix", "C"),
                 listed(feed.get("text")),
                 _optional_list(feed, "link_by"),
@@ -132,7 +139,11 @@ def _ask(spec: Document, common: dict[str, Any]) -> model.AskRound:
             for kind, feed in spec.get("ledger", {}).items()
         ),
         accounts=tuple(
-            model.Accounting(item["for"], item["at"], listed(item.get("on_fail", DEFAULT_ON_FAIL)))
+            model.Accounting(
+                item.get("for", ""),
+                item.get("at", ""),
+                listed(item.get("on_fail", DEFAULT_ON_FAIL)),
+            )
             for item in spec.get("accounts", [])
         ),
     )
@@ -142,7 +153,7 @@ def _view(name: str, spec: Document) -> model.View:
     anonymous = spec.get("anonymous", False)
     return model.View(
         name,
-        sources=listed(spec["from"]),
+        sources=listed(spec.get("from")),
         by=listed(spec.get("by", "all")),
         iterations=spec.get("iterations", "all"),
         last=spec.get("last"),
@@ -157,7 +168,7 @@ def _view(name: str, spec: Document) -> model.View:
 
 def _gate(spec: Document, common: dict[str, Any]) -> model.GateRound:
     gate = spec["gate"]
-    choices = gate["choices"]
+    choices = gate.get("choices", {})
     if isinstance(choices, list):
         choices = dict.fromkeys(choices)
     return model.GateRound(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from protorun.language.build import build_protocol
-from protorun.language.checks import Plugins, check_protocol
+from protorun.language.checks import Checking, Plugins, check_protocol
 from protorun.language.checks.structure import check_structure
 from protorun.language.library import Library
 from protorun.language.model import Protocol
@@ -22,10 +23,9 @@ def load_protocol(file: Path, library: Library, plugins: Plugins) -> Protocol:
         source.fault((), "This file is not a protocol.", hint)
         source.raise_faults()
     resolver = Resolver(source, file, library)
-    snapshot = resolver.snapshot()
-    if not check_structure(source):
-        source.raise_faults()
+    snapshot: dict[str, Any] = {}
+    damaged = check_structure(source, lambda: snapshot.update(resolver.snapshot()))
     protocol = build_protocol(snapshot)
-    check_protocol(protocol, source, resolver.include_nodes, plugins)
+    check_protocol(Checking(protocol, source, resolver.include_nodes, plugins, damaged))
     source.raise_faults()
     return protocol

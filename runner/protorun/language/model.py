@@ -13,6 +13,8 @@ Schema = Mapping[str, Any]
 SPECIAL_SOURCES = ("ledger", "notes", "roles")
 # What `by` accepts besides seats and groups.
 RELATIONS = ("self", "others", "all", "neighbours", "predecessor")
+# Where a verdict tells who cast which ballot. `ballots` does so by its order alone.
+VOTER_KEYS = ("seat", "seats", "turn", "ballots", "changes", "warnings")
 # What a seat's prompt sees besides its views.
 PROMPT_NAMES = ("inputs", "seat", "iteration", "item")
 # What conditions, gates, casts and reports see.
@@ -61,6 +63,15 @@ class SeatSpec:
     when: str | None = None
     replicas: int | str | None = None
     roles: tuple[str, ...] | None = None
+
+    @cached_property
+    def members(self) -> tuple[str, ...] | None:
+        """The ids of the seats that it starts with, or None where their number is computed."""
+        if self.roles is not None:
+            return self.roles
+        if isinstance(self.replicas, int):
+            return tuple(f"{self.id}-{number}" for number in range(1, self.replicas + 1))
+        return None if self.replicas else (self.id,)
 
 
 @dataclass(frozen=True)
@@ -114,7 +125,7 @@ class Choice:
 
 @dataclass(frozen=True, kw_only=True)
 class Round:
-    kind: ClassVar[str]
+    kind: ClassVar[str] = ""
     id: str
     title: str = ""
     when: str | None = None
@@ -196,6 +207,18 @@ class Protocol:
     def by_id(self) -> Mapping[str, Round]:
         """Every round, nested ones too, in the order written."""
         return {round_.id: round_ for round_ in _flatten(self.rounds)}
+
+    def spec_of(self, name: str) -> SeatSpec | None:
+        """The seat or group of that name, else a group that may have a member of that name."""
+        if name in self.seats:
+            return self.seats[name]
+        group, _, number = name.rpartition("-")
+        for seat in self.seats.values():
+            numbered = group == seat.id and number.isdecimal() and not number.startswith("0")
+            if numbered if seat.members is None else name in seat.members:
+                return seat
+        casts = (one for one in self.by_id.values() if isinstance(one, CastRound))
+        return next((self.seats.get(cast.group) for cast in casts if name in self.roles), None)
 
 
 def _flatten(rounds: tuple[Round, ...]) -> Iterator[Round]:

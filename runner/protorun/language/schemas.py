@@ -52,6 +52,9 @@ class SchemaFault:
     message: str
     hint: str = ""
     about_key: bool = False
+    # The key that an unknown one most resembles, and the key that is missing.
+    meant: str | None = None
+    missing: str | None = None
 
     def __str__(self) -> str:
         parts = (f"{dotted(self.path)}:" if self.path else "", self.message, self.hint)
@@ -106,10 +109,12 @@ def _explain(error: ValidationError) -> Iterator[SchemaFault]:
     if keyword == "additionalProperties" and "patternProperties" not in schema:
         known = schema.get("properties", {})
         for key in (key for key in value if key not in known):
-            yield SchemaFault((*path, key), f"Unknown key `{key}`.", suggest(key, known), True)
+            hint = suggest(key, known)
+            meant = next((name for name in known if hint == f"Did you mean `{name}`?"), None)
+            yield SchemaFault((*path, key), f"Unknown key `{key}`.", hint, True, meant)
     elif keyword == "required":
         for key in (key for key in bound if key not in value):
-            yield SchemaFault(path, f"The key `{key}` is missing.", "Add it.")
+            yield SchemaFault(path, f"The key `{key}` is missing.", "Add it.", missing=key)
     elif "propertyNames" in error.schema_path and keyword == "pattern":
         yield SchemaFault((*path, value), f"Bad name `{value}`.", f"It must match {bound}.", True)
     elif keyword in ("anyOf", "oneOf") and error.context:
@@ -193,9 +198,9 @@ def dereference(schema: Any, root: Schema) -> Any:
     return schema
 
 
-def definition_faults(schema: Schema) -> list[SchemaFault]:
+def definition_faults(schema: Schema, *, computable: bool = True) -> list[SchemaFault]:
     """What is wrong with a schema itself."""
-    fixed = with_computed(schema, None)
+    fixed = with_computed(schema, None) if computable else schema
     meta = Draft202012Validator(
         Draft202012Validator.META_SCHEMA, format_checker=FormatChecker(["regex"])
     )

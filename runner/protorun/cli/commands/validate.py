@@ -4,7 +4,7 @@ import click
 
 from protorun.cli.app import App, pass_app, setup_options
 from protorun.cli.console import emit, say
-from protorun.errors import UsageError
+from protorun.errors import InvalidFileError, UsageError
 
 
 @click.command("validate")
@@ -19,6 +19,9 @@ def command(app: App, protocols: tuple[str, ...]) -> int:
             app.runner.protocol(reference)
         except UsageError as error:
             say(f"{error}\n")
+            if isinstance(error, InvalidFileError):
+                count = len(error.problems)
+                say(f"{reference}: {count} {'fault' if count == 1 else 'faults'}")
             code = error.exit_code
         else:
             emit(f"{reference}: valid")

@@ -1,21 +1,26 @@
-"""Static checks: whatever can be known to be wrong before the first call."""
+"""Static checks: whatever can be known to be wrong before the first call.
+
+They never reject a protocol that works: where they cannot know, they stay quiet.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from contextlib import suppress
 
 from protorun.language.checks.context import Checking, Plugins
+from protorun.language.checks.fields import check_fields
+from protorun.language.checks.outcomes import Outcomes
 from protorun.language.checks.references import check_references
-from protorun.language.checks.template_names import check_templates
-from protorun.language.model import Protocol
-from protorun.language.source import Node, Source
+from protorun.language.checks.sites import check_templates
+from protorun.language.checks.timeline import Timeline
 
-__all__ = ["Plugins", "check_protocol"]
+__all__ = ["Checking", "Plugins", "check_protocol"]
 
 
-def check_protocol(
-    protocol: Protocol, source: Source, include_nodes: Mapping[str, Node], plugins: Plugins
-) -> None:
-    checking = Checking(protocol, source, include_nodes, plugins)
-    check_references(checking)
-    check_templates(checking)
+def check_protocol(checking: Checking) -> None:
+    timeline, outcomes = Timeline(checking), Outcomes(checking)
+    check_references(checking, timeline)
+    # What is nested too deeply to follow is among the things that cannot be known.
+    with suppress(RecursionError):
+        check_fields(checking, outcomes)
+        check_templates(checking, timeline, outcomes)

@@ -1,124 +1,182 @@
-"""Every seat, round, view, ledger kind and plugin that a protocol names must exist."""
+"""Every seat, round, view, choice and ledger kind that a protocol names must exist and fit."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Collection
 
-from protorun.errors import UsageError, suggest
 from protorun.language import model
+from protorun.language.build import listed
 from protorun.language.checks.context import Checking
-from protorun.language.schemas import note_fault, schema_faults
+from protorun.language.checks.timeline import Timeline
 from protorun.language.templates import is_computed
 from protorun.text.paths import Path, lookup
 
+# The keys of a view that only some kinds of source heed.
+_VIEW_KEYS = {
+    "by": ("ask", "ledger"),
+    "anonymous": ("ask", "judge", "ledger"),
+    "shuffle": ("ask", "ledger"),
+    "kind": ("ledger",),
+    "fields": ("ask", "judge", "gate", "cast", "ledger", "roles"),
+    "iterations": ("ask", "judge", "gate", "cast", "ledger", "notes"),
+}
 
-def check_references(checking: Checking) -> None:
+
+def check_references(checking: Checking, timeline: Timeline) -> None:
     protocol = checking.protocol
     for name, spec in protocol.inputs.items():
-        path = ("inputs", name, "private_to")
-        _known(checking, path, spec.private_to or (), "seat", _seat_names(protocol))
-    for name in protocol.seats.keys() & model.RELATIONS:
-        message = f"`{name}` has its own meaning in views, so it cannot name a seat."
-        checking.source.fault(("seats", name), message, "Choose another.", key=True)
-    for where, round_ in checking.rounds():
+        _require_seats(checking, ("inputs", name, "private_to"), spec.private_to or ())
+    _check_seats(checking)
+    for path, round_ in checking.rounds():
         if isinstance(round_, model.AskRound):
-            _check_ask(checking, where, round_)
+            _check_ask(checking, path, round_)
+            for view in round_.views:
+                _check_view(checking, timeline, (*path, "sees", view.name), round_, view)
         elif isinstance(round_, model.JudgeRound):
-            asks = [other.id for other in protocol.by_id.values() if other.kind == "ask"]
-            _check_sources(checking, (*where, "judge", "from"), round_, round_.sources, asks)
-            _check_plugin(checking, (*where, "judge"), "judge", round_.use, round_.settings)
+            where = (*path, "judge", "from")
+            _check_sources(checking, timeline, where, round_, round_.sources, ["ask"])
         elif isinstance(round_, model.GateRound):
-            _check_gate(checking, (*where, "gate"), round_)
+            _check_gate(checking, (*path, "gate"), round_)
         elif isinstance(round_, model.CastRound):
-            groups = [name for name, seat in protocol.seats.items() if seat.roles is not None]
-            _known(checking, (*where, "cast", "group"), [round_.group], "group of roles", groups)
+            _check_cast(checking, (*path, "cast"), round_)
 
 
-def _known(
-    checking: Checking, path: Path, names: Iterable[str], what: str, known: Collection[str]
+def _require_seats(
+    checking: Checking, path: Path, names: Collection[str], also: Collection[str] = ()
 ) -> None:
-    for index, name in enumerate(names):
-        if name not in known:
-            checking.source.fault((*path, index), f"Unknown {what} `{name}`.", suggest(name, known))
+    protocol = checking.protocol
+    known = {*protocol.seats, *also, *(name for name in names if protocol.spec_of(name))}
+    known.update(member for seat in protocol.seats.values() for member in (seat.members or ())[:30])
+    groups = [("seats", name, key) for name in protocol.seats for key in ("roles", "replicas")]
+    in_doubt = checking.is_lost("seats") or any(checking.is_lost(*group) for group in groups)
+    in_doubt |= any(checking.is_damaged(*where, "cast") for where in checking.paths.values())
+    checking.require(path, names, "seat", None if in_doubt else known)
 
 
-def _seat_names(protocol: model.Protocol) -> set[str]:
-    names = set(protocol.seats)
-    for seat in protocol.seats.values():
-        names.update(seat.roles or ())
-        if isinstance(seat.replicas, int):
-            names.update(f"{seat.id}-{number}" for number in range(1, seat.replicas + 1))
-    return names
-
-
-def _ledger_kinds(protocol: model.Protocol) -> set[str]:
-    asks = (round_ for round_ in protocol.by_id.values() if isinstance(round_, model.AskRound))
-    return {feed.kind for round_ in asks for feed in round_.feeds}
+def _check_seats(checking: Checking) -> None:
+    fault = checking.source.fault
+    taken: set[str] = set()
+    for name, seat in checking.protocol.seats.items():
+        if name in model.RELATIONS:
+            message = f"`{name}` has its own meaning in views, so it cannot name a seat."
+            fault(("seats", name), message, "Choose another.", key=True)
+        for key in ("replicas", "role") if seat.roles is not None else ():
+            if getattr(seat, key) is not None:
+                message = f"The seat `{name}` has both `roles` and `{key}`."
+                fault(("seats", name, key), message, "Keep one of the two.", key=True)
+        # Seats with conditions may never exist together.
+        members = set(seat.members or ()) if seat.when is None else set()
+        for member in sorted(members & taken)[:1]:
+            fault(("seats", name), f"Two seats have the id `{member}`.", "Rename one.", key=True)
+        taken |= members
 
 
 def _check_ask(checking: Checking, path: Path, round_: model.AskRound) -> None:
-    protocol = checking.protocol
-    seats = _seat_names(protocol)
-    _known(checking, (*path, "ask"), round_.seats, "seat", seats)
-    viewable = [other.id for other in protocol.by_id.values() if other.kind != "repeat"]
-    for view in round_.views:
-        where = (*path, "sees", view.name)
-        if view.name in model.PROMPT_NAMES:
-            message = f"`{view.name}` is already a name in prompts."
-            checking.source.fault(where, message, "Give the view another name.", key=True)
-        known = [*viewable, *model.SPECIAL_SOURCES]
-        _check_sources(checking, (*where, "from"), round_, view.sources, known)
-        _known(checking, (*where, "by"), view.by, "seat", {*seats, *model.RELATIONS})
-        _known(checking, (*where, "kind"), view.kinds or (), "ledger kind", _ledger_kinds(protocol))
-    for index, check in enumerate(round_.checks):
-        _check_plugin(checking, (*path, "validate", index), "validator", check.use, check.settings)
-    ledger_views = [view.name for view in round_.views if view.sources == ("ledger",)]
+    _require_seats(checking, (*path, "ask"), round_.seats)
+    most = _most_seats(checking, round_)
+    if round_.quorum and most is not None and round_.quorum > most:
+        message = f"The quorum is {round_.quorum}, but `{round_.id}` asks only {most}."
+        checking.source.fault((*path, "quorum"), message, "Lower it, or ask more seats.")
+    views = [view.name for view in round_.views if view.sources in (("ledger",), ())]
     for index, accounting in enumerate(round_.accounts):
         where = (*path, "accounts", index, "for")
-        _known(checking, where, [accounting.view], "view of the ledger", ledger_views)
+        known = None if checking.is_lost(*path, "sees") else views
+        checking.require(where, [accounting.view], "view of the ledger", known)
+
+
+def _most_seats(checking: Checking, round_: model.AskRound) -> int | None:
+    protocol = checking.protocol
+    seats: set[str] = set()
+    recast = {one.group for one in protocol.by_id.values() if isinstance(one, model.CastRound)}
+    for name in round_.seats:
+        spec = protocol.spec_of(name)
+        if spec is None or spec.members is None or name in recast:
+            return None
+        seats.update(spec.members if name == spec.id else [name])
+    return len(seats) if round_.seats and not checking.is_damaged("seats") else None
+
+
+def _check_view(
+    checking: Checking, timeline: Timeline, path: Path, reader: model.AskRound, view: model.View
+) -> None:
+    by_id, fault = checking.protocol.by_id, checking.source.fault
+    if view.name in model.PROMPT_NAMES:
+        message = f"`{view.name}` is already a name in prompts."
+        fault(path, message, "Give the view another name.", key=True)
+    readable = ["ask", "judge", "gate", "cast", *model.SPECIAL_SOURCES]
+    _check_sources(checking, timeline, (*path, "from"), reader, view.sources, readable)
+    _require_seats(checking, (*path, "by"), view.by, model.RELATIONS)
+    kinds = {by_id[name].kind if name in by_id else name for name in view.sources}
+    if not kinds or not kinds <= set(readable):
+        return
+    written = lookup(checking.source.value, path)
+    for key, heeded_by in _VIEW_KEYS.items():
+        if written.get(key, False) not in (False, "all") and kinds.isdisjoint(heeded_by):
+            message = f"`{key}` has no effect on a view of `{view.sources[0]}`."
+            hint = f"Remove it. It applies to views of: {', '.join(heeded_by)}."
+            fault((*path, key), message, hint, key=True)
+    if "ledger" in kinds:
+        checking.require((*path, "kind"), view.kinds or (), "ledger kind", checking.ledger_kinds)
 
 
 def _check_sources(
     checking: Checking,
+    timeline: Timeline,
     path: Path,
     reader: model.Round,
     sources: tuple[str, ...],
-    known: Collection[str],
+    kinds: Collection[str],
 ) -> None:
-    _known(checking, path, sources, "round", known)
-    order = list(checking.protocol.by_id)
+    by_id, moment = checking.protocol.by_id, timeline.start_of(reader)
+    known = [name for name, one in by_id.items() if one.kind in kinds]
+    known += [name for name in model.SPECIAL_SOURCES if name in kinds]
+    existing = [name for name in sources if name in by_id]
+    checking.require(
+        path, sources, "round", [*known, *existing] if checking.knows_every_round else None
+    )
     for index, name in enumerate(sources):
-        source = checking.protocol.by_id.get(name)
-        if source is None or order.index(name) < order.index(reader.id):
+        source = by_id.get(name)
+        if source is None or checking.is_lost(*checking.paths[name]):
             continue
-        same_loop = bool(reader.loops) and source.loops[:1] == reader.loops[:1]
         in_turn = source is reader and isinstance(reader, model.AskRound) and reader.in_turn
-        if not same_loop and not in_turn:
-            message = f"`{name}` cannot have happened yet when `{reader.id}` runs."
-            hint = "Read an earlier round, or let the seats speak with `order: in-turn`."
-            checking.source.fault((*path, index), message, hint)
+        if source.kind not in kinds:
+            message = f"`{name}` is a {source.kind} round, which `{reader.id}` cannot read."
+            checking.source.fault((*path, index), message, f"Choose from: {', '.join(known)}.")
+        elif source is reader and checking.is_lost(*checking.paths[name], "order"):
+            continue
+        elif not in_turn and not timeline.can_have_happened(source, moment):
+            message = f"`{name}` cannot have happened yet {moment.name}."
+            in_order = ", or let the seats speak with `order: in-turn`" if source is reader else ""
+            checking.source.fault((*path, index), message, f"Read an earlier round{in_order}.")
 
 
 def _check_gate(checking: Checking, path: Path, gate: model.GateRound) -> None:
-    names = [choice.name for choice in gate.choices]
+    choices, fault = {choice.name: choice for choice in gate.choices}, checking.source.fault
+    known = None if checking.is_lost(*path, "choices") else choices
     for key, value in (("default", gate.default), ("free_text", gate.free_text)):
-        if value is not None and not is_computed(value):
-            _known(checking, (*path, key), [value], "choice", names)
+        if value and not is_computed(value):
+            checking.require((*path, key), [value], "choice", known)
+    if default := choices.get(gate.default or ""):
+        needs = [
+            f"the field `{name}`" for name, one in default.fields.items() if "default" not in one
+        ]
+        for need in ["text"] if default.text == "required" else needs[:1]:
+            message = f"`{default.name}` needs {need}, so it cannot be taken by default."
+            fault((*path, "default"), message, "Choose another, or let it do without.")
+    if (typed := choices.get(gate.free_text or "")) and typed.text == "none":
+        message = f"`{typed.name}` takes no text, so it cannot take free text."
+        fault((*path, "free_text"), message, "Choose another, or remove its `text: none`.")
     for choice in gate.choices:
         where = (*path, "choices", choice.name, "about")
-        _known(checking, where, choice.about, "ledger kind", _ledger_kinds(checking.protocol))
+        checking.require(where, choice.about, "ledger kind", checking.ledger_kinds)
 
 
-def _check_plugin(
-    checking: Checking, path: Path, kind: str, name: str, settings: Mapping[str, Any]
-) -> None:
-    try:
-        schema = checking.plugins.settings_schema(kind, name)
-    except UsageError as error:
-        checking.source.fault((*path, "use"), error.message, error.hint)
-        return
-    for fault in schema_faults(settings, schema) if schema else ():
-        # A computed setting is checked when the run starts, once its value is known.
-        if fault.about_key or not fault.path or not is_computed(lookup(settings, fault.path)):
-            note_fault(checking.source, path, fault)
+def _check_cast(checking: Checking, path: Path, cast: model.CastRound) -> None:
+    protocol = checking.protocol
+    groups = [name for name, seat in protocol.seats.items() if seat.roles is not None]
+    known = None if checking.is_damaged("seats") else groups
+    checking.require((*path, "group"), [cast.group], "group of roles", known)
+    castable = [name for name, role in protocol.roles.items() if role.castable]
+    for key, value, roles in (("add", cast.add, castable), ("remove", cast.remove, protocol.roles)):
+        computed = [name for name in listed(value) if is_computed(name) or not name]
+        checking.require((*path, key), listed(value), f"role to {key}", [*roles, *computed])

@@ -1,0 +1,112 @@
+"""Paths into outputs, and plugins' settings, against the schemas that they are about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from protorun.errors import UsageError
+from protorun.language import model
+from protorun.language.checks.context import Checking
+from protorun.language.checks.outcomes import Outcomes
+from protorun.language.checks.shapes import ANY, Shape, at_path, key_of, union
+from protorun.language.schemas import note_fault, schema_faults
+from protorun.language.templates import is_computed
+from protorun.text.paths import Path, lookup
+
+
+def check_fields(checking: Checking, outcomes: Outcomes) -> None:
+    for path, round_ in checking.rounds():
+        if isinstance(round_, model.AskRound):
+            _check_ask(checking, outcomes, path, round_)
+        elif isinstance(round_, model.JudgeRound):
+            sources = map(checking.protocol.by_id.get, round_.sources)
+            output = union(
+                outcomes.of(one) if isinstance(one, model.AskRound) else ANY for one in sources
+            )
+            _check_plugin(checking, (*path, "judge"), "judge", round_, output, None)
+
+
+def _report(checking: Checking, path: Path, shape: Shape) -> Shape:
+    for flaw in shape.flaws:
+        checking.source.fault(path, flaw.message, flaw.hint)
+    return Shape(shape.forms)
+
+
+def _check_ask(checking: Checking, outcomes: Outcomes, path: Path, round_: model.AskRound) -> None:
+    output = outcomes.of(round_)
+    views = None if checking.is_lost(*path, "sees") else [view.name for view in round_.views]
+    for index, check in enumerate(round_.checks):
+        where = (*path, "validate", index)
+        items = _report(checking, (*where, "at"), at_path(output, check.at))
+        _check_plugin(checking, where, "validator", check, union([output, items]), views)
+    for feed in round_.feeds:
+        where = (*path, "ledger", feed.kind)
+        item = _report(checking, (*where, "at"), at_path(output, feed.at))
+        for key, names in (("text", feed.text), ("link_by", feed.link_by or ())):
+            for index, name in enumerate(names if not checking.is_lost(*where, "at") else ()):
+                _report(checking, (*where, key, index), at_path(item, name))
+    for index, accounting in enumerate(round_.accounts):
+        where = (*path, "accounts", index, "at")
+        item = _report(checking, where, at_path(output, accounting.at))
+        lacking = [key for key in ("id", "status") if key_of(item, key).flaws]
+        if lacking and not checking.is_lost(*where):
+            message = f"The items at `{accounting.at}` have no `{lacking[0]}`."
+            checking.source.fault(where, message, "Give each an `id` and a `status` in `output`.")
+    for view in round_.views:
+        if view.fields and not checking.is_damaged(*path, "sees", view.name):
+            body = outcomes.bodies_in(view)
+            for index, name in enumerate(view.fields):
+                _report(checking, (*path, "sees", view.name, "fields", index), key_of(body, name))
+
+
+def _check_plugin(
+    checking: Checking,
+    path: Path,
+    kind: str,
+    use: model.Check | model.JudgeRound,
+    output: Shape,
+    views: list[str] | None,
+) -> None:
+    if checking.is_lost(*path, "use"):
+        return
+    try:
+        schema = checking.plugins.settings_schema(kind, use.use)
+    except UsageError as error:
+        checking.source.fault((*path, "use"), error.message, error.hint)
+        return
+    if not schema:
+        return
+    faults = schema_faults(use.settings, schema)
+    meant = {fault.meant for fault in faults}
+    for fault in faults:
+        # A computed setting is checked when the run starts, once its value is known.
+        computed = (
+            fault.path and not fault.about_key and is_computed(lookup(use.settings, fault.path))
+        )
+        if not computed and not (fault.missing and fault.missing in meant):
+            note_fault(checking.source, path, fault)
+    inputs = None if checking.is_lost("inputs") else list(checking.protocol.inputs)
+    for where, meaning, name in _named_in(use.settings, schema, path):
+        if meaning == "output-path":
+            _report(checking, where, at_path(output, name))
+        elif meaning == "view-name":
+            checking.require(where, [name], "view", views)
+        elif meaning == "view-or-input-name" and views is not None and inputs is not None:
+            checking.require(where, [name], "view or input", [*views, *inputs])
+
+
+def _named_in(value: Any, schema: Any, path: Path) -> Iterator[tuple[Path, str, str]]:
+    """Each text among the settings whose schema gives it a `format`, with that format."""
+    if not isinstance(schema, Mapping):
+        return
+    if isinstance(value, str) and "format" in schema and not is_computed(value):
+        yield path, schema["format"], value
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _named_in(item, schema.get("properties", {}).get(key), (*path, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _named_in(item, schema.get("items"), (*path, index))
+    for branch in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        yield from _named_in(value, branch, path)
