@@ -82,6 +82,9 @@ FAULTS = [
     ("expect: {calls: {solver-2: 1}}", "1}", "made 2 calls, not 1"),
     ("expect: {calls: {slove: 0}}", "slove", "Did you mean `solve`?"),
     ("expect: {that: not verdicts.vote.tei}", "not", "tei"),
+    ("expect: {that: verdicts.vote.winnr is not none}", "verdicts", "winnr"),
+    ("expect: {that: verdict is not none}", "verdict", "undefined"),
+    ("expect: {that: rounds.solve.turns | map(attribute='sat') | list | length == 3}", "rounds", "sat"),
     ("expect: {that: not rounds.signoff}", "not", "signoff"),
     ("expect: {that: verdicts.vote.keys}", "verdicts", "would always hold"),
     ("expect: {that: verdicts.vote.winner == 'no'}", "verdicts", '`verdicts.vote.winner` is "yes"'),
@@ -110,7 +113,7 @@ def test_expectations_that_hold_pass(problems_of):
 yes: true
 expect:
   calls: {"*": 6, solver: 6, "solve:2": 3, "solve:3": 0, solve.solver-1: 2, majority: 0}
-  that: [rounds.sign_off.by_default, "record.absences[0].seat == 'solver-3'"]
+  that: [rounds.sign_off.by_default, rounds.vote.output is not defined, "record.absences[0].seat == 'solver-3'"]
   report: {contains: "my *secret*"}
   prompts:
     "solve:1": {lacks: "my *secret*"}
@@ -122,6 +125,14 @@ expect:
 def test_a_shared_line_that_no_test_uses_is_a_fault(problems_of):
     (problem,) = problems_of("seed: 1", shared="replies: {solver-1: null, sovle: x}")
     assert (problem.location.line, problem.message) == (1, "No call used `sovle`.")
+
+
+def test_a_typo_that_sends_the_run_astray_is_named_too(problems_of):
+    problems = problems_of("replies: {slove: {$fail: down}}\nexpect: {status: failed}")
+    assert [problem.message for problem in problems] == [
+        "The run's status is completed, not failed.",
+        "No call used `slove`.",
+    ]
 
 
 def test_the_most_specific_name_wins(protocol):

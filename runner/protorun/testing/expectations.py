@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from protorun.api.debate import Debate
+import jinja2
+
+from protorun.api.debate import Debate, templates_of
 from protorun.engine.seating import plugins_used
 from protorun.errors import ProtorunError, suggest
 from protorun.journal.overview import overview
@@ -17,6 +19,7 @@ from protorun.testing.script import names_of_call
 from protorun.text.paths import Path
 
 _COMPARISON = re.compile(r"\s(?:==|!=|<=|>=|<|>|not in|in)\s")
+_EXPECTS_A_GAP = re.compile(r"\b(is|not) (un)?defined\b|\|\s*(default|d)\b|\bdefault=|defined['\"]")
 _MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -28,6 +31,14 @@ class Miss:
     message: str
     hint: str = ""
     key: bool = False
+
+
+class _Typo(jinja2.StrictUndefined):
+    """Fails as soon as it is made. Otherwise `x.typo is not none` would hold."""
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self._fail_with_undefined_error()
 
 
 def flowed(text: object) -> str:
@@ -56,7 +67,8 @@ class Outcome:
         record, wanted = self.record, expect.get("status", "completed")
         if record.status == wanted:
             return None
-        hint = record.error or ""
+        # A test keeps no run, so advice on resuming it would mislead.
+        hint = re.sub(r"\nResume .*", "", record.error or "")
         if record.pending:
             hint = f"It waits at `{record.pending[0].id}`. Answer that under `gates`."
         return Miss(("status",), f"The run's status is {record.status}, not {wanted}.", hint)
@@ -87,14 +99,14 @@ class Outcome:
             yield _miscount(("calls",), "The run", self.requests, wanted)
         for name, count in wanted.items() if isinstance(wanted, Mapping) else ():
             made = self.requests if name == "*" else self._named.get(name, [])
-            if not made and not self._could_be_named(name):
+            if not made and not self.could_be_named(name):
                 hint = suggest(name, {*self._named, *self.debate.protocol.by_id})
                 yield Miss(("calls", name), f"No call could be named `{name}`.", hint, True)
             elif len(made) != count:
                 yield _miscount(("calls", name), f"`{name}`", made, count)
 
-    def _could_be_named(self, name: str) -> bool:
-        """Whether a count of 0 means anything, or the name is only misspelt."""
+    def could_be_named(self, name: str) -> bool:
+        """Whether some run of the protocol could have such a call, or the name is misspelt."""
         protocol = self.debate.protocol
         asked = (round_.id for round_ in protocol.by_id.values() if round_.kind in ("ask", "judge"))
         seats = {*protocol.seats, *protocol.roles, *(seat.id for seat in self.record.seats)}
@@ -108,14 +120,17 @@ class Outcome:
     def _condition(self, path: Path, condition: str) -> Iterator[Miss]:
         record = self.record
         scope = {**overview(record), "record": record}
+        templates = templates_of(self.debate.protocol, self.debate._pool.registry)
+        if not _EXPECTS_A_GAP.search(condition):
+            templates.environment.undefined = _Typo
 
         def value_of(expression: str) -> Any:
-            return self.debate._templates.evaluate(expression, scope, "this condition")
+            return templates.evaluate(expression, scope, "this condition")
 
         try:
             value = value_of(condition)
         except ProtorunError as error:
-            yield Miss(path, error.message, "Check its names against docs/language.md.")
+            yield Miss(path, error.message, "Check its names and syntax against docs/language.md.")
             return
         if callable(value):
             yield Miss(path, "This names a method, and so would always hold.", "Check the field.")

@@ -36,6 +36,9 @@ class Suite:
         """Raises InvalidFileError where the file or its protocol is faulty."""
         self.file, self.rehearsal = file, rehearsal
         self.source = parse_yaml(read_text(file), str(file))
+        if not isinstance(self.source.value, dict):
+            hint = "A test file has `tests`, a list in which each has a `name`."
+            raise InvalidFileError([self._problem((), "This is not a test file.", hint)])
         check_against(self.source, (), self.source.value, bundled_schema("test.schema"))
         self.source.raise_faults()
         self.document: dict[str, Any] = self.source.value
@@ -125,8 +128,10 @@ class Suite:
             shared = self._shared[lines.part]
             shared.names |= lines.names
             shared.reached |= {path for path in lines.reached if not is_own(path)}
-            for unused in lines.unreached() if not astray or lines.part == "gates" else ():
-                if is_own(unused.path):
+            for unused in lines.unreached():
+                # A run that went astray leaves sound replies unused, but a typo may be its cause.
+                excused = astray and outcome.could_be_named(str(unused.path[1]))
+                if is_own(unused.path) and not excused:
                     note(unused)
         return result
 
