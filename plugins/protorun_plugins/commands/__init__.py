@@ -5,4 +5,7 @@ from protorun import hookimpl
 
 @hookimpl
 def protorun_commands() -> dict[str, str]:
-    return {}
+    return {
+        "round-table": f"{__name__}.round_table:command",
+        "skill": f"{__name__}.skill:command",
+    }
