@@ -81,6 +81,8 @@ class Encoder:
 def main():
     encoder = Encoder()
     axis = encoder.embed(CONCRETE.split()).mean(0) - encoder.embed(ABSTRACT.split()).mean(0)
+    # The commonest words are grammar, whatever the model makes of them alone.
+    grammar = {word for language in WORDS for word in top_n_list(language, 100) if word.isalpha()}
     ratings = {}
     for language, count in WORDS.items():
         words = [
@@ -89,16 +91,15 @@ def main():
             if word.isalpha() and (language == "zh") == (word >= "\u3400")
         ]
         tenths = (encoder.embed(words) @ axis).argsort().argsort() * 10 // len(words)
-        for rank, (word, tenth) in enumerate(zip(words, tenths, strict=True)):
-            # The commonest words are grammar, whatever the model makes of them alone.
-            rating = 0 if rank < 100 else int(tenth)
+        for word, rating in zip(words, tenths.tolist(), strict=True):
             ratings[word] = min(rating, ratings.get(word, rating))
     levels = [" ".join(sorted(w for w in ratings if ratings[w] == level)) for level in range(10)]
     credit = (
         "Words from wordfreq by Robyn Speer (CC BY-SA 4.0, as is this file), "
         f"rated from abstract to concrete with {MODEL} (Apache 2.0)."
     )
-    text = json.dumps({"credit": credit, "levels": levels}, ensure_ascii=False, indent=0)
+    content = {"credit": credit, "grammar": " ".join(sorted(grammar)), "levels": levels}
+    text = json.dumps(content, ensure_ascii=False, indent=0)
     TARGET.write_text(text + "\n", encoding="utf-8")
 
 

@@ -13,17 +13,19 @@ from importlib.resources import files
 
 _HAN_RUN_OR_WORD = re.compile(r"([\u3400-\u9fff]+)|[^\W\d_\u3400-\u9fff]+")
 _LONGEST_CHINESE_WORD = 4
-# Ratings run from 0, abstract, to 9, concrete.
-_CONCRETE = 7
+# Ratings run from 0, abstract, to this.
+_MOST_CONCRETE = 9
+_GRAMMAR = -1
 
 # The intercept, then one for each of `features`. benchmarks/anti_slop/measure.py fits them.
-WEIGHTS = (-3.53, 1.77, 0.93, 1.56, 0.99)
+WEIGHTS = (-3.67, 6.16, 3.34, 1.91)
 
 
 @cache
 def _ratings() -> dict[str, int]:
-    levels = json.loads((files(__package__) / "vocabulary.json").read_bytes())["levels"]
-    return {word: rating for rating, words in enumerate(levels) for word in words.split()}
+    data = json.loads((files(__package__) / "vocabulary.json").read_bytes())
+    rated = {word: rating for rating, words in enumerate(data["levels"]) for word in words.split()}
+    return rated | dict.fromkeys(data["grammar"].split(), _GRAMMAR)
 
 
 def _words(text: str) -> Iterator[str]:
@@ -51,16 +53,17 @@ def _vocabulary_of(subject: str) -> frozenset[str]:
 
 
 def features(subject: str, text: str) -> tuple[float, ...]:
-    ratings, borrowed = _ratings(), _vocabulary_of(subject)
-    words = set(_words(text))
-    own = [ratings.get(word) for word in words - borrowed]
-    rated = [rating for rating in own if rating is not None]
-    anchors = [word for word in words & borrowed if ratings.get(word) != 0]
+    """How concrete the text's own words are, how many are rare, and how many words it borrows."""
+    ratings = _ratings()
+    words = {word for word in _words(text) if ratings.get(word) != _GRAMMAR}
+    own = words - _vocabulary_of(subject)
+    rated = [ratings[word] for word in own if word in ratings]
+    # Words of another language have no rating, which is no sign that they are abstract.
+    unrated = 0.5 if own else 0.0
     return (
-        sum(rated) / max(1, len(rated)) / 9,
-        math.log1p(sum(rating >= _CONCRETE for rating in rated)),
-        math.log1p(len(own) - len(rated)),
-        math.log1p(len(anchors)),
+        sum(rated) / len(rated) / _MOST_CONCRETE if rated else unrated,
+        (len(own) - len(rated)) / max(1, len(own)),
+        (len(words) - len(own)) / max(1, len(words)),
     )
 
 
