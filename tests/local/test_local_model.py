@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
@@ -101,3 +102,17 @@ def test_a_capable_model_keeps_its_freedom_inside_the_schema():
     guided = json.loads(grammar_for(schema, tiny=False).partition("%json")[2])
     assert (guided["maxItems"], guided["items"]) == (7, {"type": "string"})
     assert "uniqueItems" not in guided
+
+
+@pytest.mark.slow
+def test_ctrl_c_in_the_middle_of_a_call_ends_cleanly(cli, stage, llama_server):
+    runtime = f"local:{llama_server.model_path}"
+    terminal = cli.in_terminal(
+        "run", stage.write(SHORT), "--runtime", runtime, "--brief", QUESTION * 300
+    )
+    terminal.expect("Loading")
+    time.sleep(2)
+    terminal.sendintr()
+    terminal.expect("protorun resume")
+    terminal.read()
+    assert terminal.wait() == 130

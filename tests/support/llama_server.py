@@ -1,10 +1,12 @@
-"""A real llama.cpp server on the 135M model. Run as a program, it serves until stdin closes."""
+"""A real llama.cpp server on the 135M model: the `local` runtime's own worker."""
 
 import json
 import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
+
+from protorun_plugins.runtimes.local.models import DEMONSTRATION_MODEL
+from protorun_plugins.runtimes.local.runtime import worker_command
 
 
 @dataclass
@@ -17,22 +19,11 @@ class LlamaServer:
 
 @contextmanager
 def running(env):
-    command = [sys.executable, __file__]
+    command = worker_command(DEMONSTRATION_MODEL, {"context": 2048})
     with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         try:
-            line = child.stdout.readline()
-            assert line, "The 135M model could not be downloaded or loaded."
-            yield LlamaServer(**json.loads(line))
+            said = next((m for m in map(json.loads, child.stdout) if "progress" not in m), {})
+            assert "ready" in said, f"The 135M model could not be downloaded or loaded: {said}"
+            yield LlamaServer(*(said["ready"][key] for key in ("url", "key", "path")))
         finally:
             child.kill()
-
-
-if __name__ == "__main__":
-    from protorun_plugins.runtimes.local.engine import Engine
-    from protorun_plugins.runtimes.local.models import DEMONSTRATION_MODEL, fetch_model
-
-    model = fetch_model(DEMONSTRATION_MODEL, lambda *progress: None)
-    engine = Engine(model, {"context": 2048})
-    address = {"url": engine.server.listening_address, "key": engine.key}
-    print(json.dumps({**address, "model_path": str(model.path)}), flush=True)
-    sys.stdin.read()

@@ -1,1 +1,1 @@
-"""The embedded model: llama.cpp inside this process. It needs the extra `[local]`."""
+"""The embedded model: llama.cpp in a process of its own. It needs the extra `[local]`."""

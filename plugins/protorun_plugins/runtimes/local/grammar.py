@@ -10,9 +10,8 @@ _ENFORCED = {
     *("minimum", "maximum", "minLength", "maxLength"),
 }
 # A tiny model does not stop by itself, and a bare length limit would cut it off in mid-word.
-_SENTENCE = r"[A-Z][A-Za-z']{0,15}( [A-Za-z0-9][A-Za-z0-9,'%-]{0,15}){3,28}\."
+_SENTENCE = r"[A-Z][A-Za-z']{0,15}( [A-Za-z0-9][A-Za-z0-9,'%-]{0,15}){3,22}\."
 _SHORTEST_SENTENCE, _LONGEST_SENTENCE = 8, 500
-_TINY_LIST = 2
 
 
 def grammar_for(schema: Mapping[str, Any] | None, *, tiny: bool) -> str | None:
@@ -23,21 +22,24 @@ def grammar_for(schema: Mapping[str, Any] | None, *, tiny: bool) -> str | None:
     return f"%llguidance {{}}\nstart: %json {json.dumps(guided)}"
 
 
-def _guided(schema: Any, tiny: bool) -> dict[str, Any]:
+def _guided(schema: Any, tiny: bool, in_list: bool = False) -> dict[str, Any]:
     if not isinstance(schema, Mapping):
         return {}
     node = {keyword: value for keyword, value in schema.items() if keyword in _ENFORCED}
     for keyword in ("properties", "$defs", "definitions"):
         if keyword in schema:
-            node[keyword] = {name: _guided(inner, tiny) for name, inner in schema[keyword].items()}
+            node[keyword] = {
+                name: _guided(inner, tiny, in_list) for name, inner in schema[keyword].items()
+            }
     if "properties" in node:
         node.update(type=node.get("type", "object"), additionalProperties=False)
     if options := schema.get("anyOf") or schema.get("oneOf"):
-        node["anyOf"] = [_guided(option, tiny) for option in options]
+        node["anyOf"] = [_guided(option, tiny, in_list) for option in options]
     if "items" in schema:
-        node["items"] = _guided(schema["items"], tiny)
+        node["items"] = _guided(schema["items"], tiny, True)
         if tiny:
-            most = max(node.get("minItems", 0), _TINY_LIST)
+            # Every item costs time now and again in each later prompt, and says nothing more.
+            most = max(node.get("minItems", 0), 0 if in_list else 1)
             node["maxItems"] = min(node.get("maxItems", most), most)
         _one_item_for_each_id(node)
     if "pattern" in schema and tiny:

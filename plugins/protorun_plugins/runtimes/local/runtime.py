@@ -1,21 +1,17 @@
 """The `local` runtime."""
 
 import asyncio
-import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import partial
+import json
+import sys
+from collections.abc import Mapping
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from protorun import Reply, Request, UsageError
-from protorun_plugins.runtimes.local.models import check_reference, fetch_model
+from protorun import CallError, Reply, Request, UsageError
+from protorun_plugins.runtimes.local.chat import Served, chat
+from protorun_plugins.runtimes.local.models import check_reference
 
-if TYPE_CHECKING:
-    from protorun_plugins.runtimes.local.engine import Engine
-
-Result = TypeVar("Result")
-
+_MAX_TOKENS = 4_096
 _PACKAGES = ("xllamacpp", "gguf", "huggingface_hub", "numpy")
 _WITHOUT_THE_EXTRA = """\
 Install it from protorun's folder with: pip install ".[local]"
@@ -41,7 +37,8 @@ class Local:
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = settings
-        self._engines: dict[str | None, Engine] = {}
+        self._served: dict[str | None, Served] = {}
+        self._workers: list[asyncio.subprocess.Process] = []
         self._loading = asyncio.Lock()
 
     def check(self, model: str | None) -> None:
@@ -50,56 +47,46 @@ class Local:
         check_reference(model)
 
     async def complete(self, request: Request) -> Reply:
-        loop = asyncio.get_running_loop()
-
-        def on_the_loop(function: Callable[..., None]) -> Callable[..., None]:
-            return partial(_call_soon, loop, function)
-
         async with self._loading:
-            if request.model not in self._engines:
-                load = partial(self._load, request.model, on_the_loop(request.progress))
-                self._engines[request.model] = await _in_thread(load)
-        engine = self._engines[request.model]
-        if engine.model.warning:
-            request.warn(engine.model.warning, headline=True)
-        cancelled = threading.Event()
-        try:
-            generate = partial(engine.generate, request, on_the_loop(request.stream), cancelled)
-            return await _in_thread(generate)
-        finally:
-            cancelled.set()
+            if request.model not in self._served:
+                self._served[request.model] = await self._start_worker(request)
+        served = self._served[request.model]
+        if served.warning:
+            request.warn(served.warning, headline=True)
+        return await chat(served, request, self.settings.get("max_tokens", _MAX_TOKENS))
 
-    def _load(self, reference: str | None, progress: Callable[..., None]) -> "Engine":
-        from protorun_plugins.runtimes.local.engine import Engine
-
-        model = fetch_model(reference, progress)
-        progress(f"Loading {model.name}")
-        return Engine(model, self.settings)
+    async def _start_worker(self, request: Request) -> Served:
+        worker = await asyncio.create_subprocess_exec(
+            *worker_command(request.model, self.settings),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.DEVNULL,
+        )
+        self._workers.append(worker)
+        assert worker.stdout is not None
+        async for line in worker.stdout:
+            match json.loads(line) if line.startswith(b"{") else None:
+                case {"progress": progress}:
+                    request.progress(*progress)
+                case {"error": [message, hint]}:
+                    raise CallError(message, hint)
+                case {"ready": ready}:
+                    return Served(**ready)
+        raise CallError(
+            f"The embedded engine ended with code {await worker.wait()} while it was loading.",
+            "It needs enough memory and disk space for the model and, on x86-64, AVX2.",
+        )
 
     async def aclose(self) -> None:
-        self._engines.clear()
+        for worker in self._workers:
+            if worker.returncode is None:
+                worker.kill()
+            await worker.communicate()
+        self._workers.clear()
+        self._served.clear()
 
 
-def _call_soon(loop: asyncio.AbstractEventLoop, function: Callable[..., None], *given: Any) -> None:
-    # After Ctrl-C the loop may be gone while a thread is still at work.
-    with suppress(RuntimeError):
-        loop.call_soon_threadsafe(function, *given)
-
-
-async def _in_thread(work: Callable[[], Result]) -> Result:
-    """Like `asyncio.to_thread`, but Ctrl-C does not have to wait for a download to end."""
-    loop = asyncio.get_running_loop()
-    future: asyncio.Future[Result] = loop.create_future()
-
-    def settle(setter: Callable[[Any], None], value: Any) -> None:
-        if not future.done():
-            setter(value)
-
-    def run() -> None:
-        try:
-            _call_soon(loop, settle, future.set_result, work())
-        except Exception as error:
-            _call_soon(loop, settle, future.set_exception, error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await future
+def worker_command(reference: str | None, settings: Mapping[str, Any]) -> list[str]:
+    # -P keeps the working directory, which may hold a stranger's files, off the import path.
+    module = "protorun_plugins.runtimes.local.worker"
+    return [sys.executable, "-P", "-m", module, json.dumps([reference, dict(settings)])]

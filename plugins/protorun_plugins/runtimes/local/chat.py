@@ -1,0 +1,101 @@
+"""One call to a running worker."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+from httpx_sse import EventSource
+
+from protorun import CallError, Reply, Request
+from protorun_plugins.runtimes.local.grammar import grammar_for
+
+_SAMPLING = {"temperature": 0.7, "top_k": 20, "top_p": 0.8}
+# Without the penalties a tiny model loops. A capable one must be free to quote, so it gets none.
+_TINY_SAMPLING = {
+    "temperature": 0.5,
+    "top_k": 40,
+    "min_p": 0.05,
+    "repeat_penalty": 1.05,
+    "dry_multiplier": 0.8,
+    "dry_allowed_length": 3,
+}
+
+
+@dataclass(frozen=True)
+class Served:
+    """What the worker says when it is ready."""
+
+    url: str
+    key: str
+    name: str
+    path: str
+    warning: str
+
+
+async def chat(served: Served, request: Request, max_tokens: int) -> Reply:
+    pieces: list[str] = []
+    usage: dict[str, Any] = {}
+    finish = None
+    # Plain HTTP on loopback: no proxy may see it, and there is no certificate to check.
+    client = httpx.AsyncClient(trust_env=False, verify=False, timeout=None)
+    call = client.stream(
+        "POST",
+        f"{served.url}/v1/chat/completions",
+        headers={"Authorization": f"Bearer {served.key}"},
+        json=_body(request, max_tokens, tiny=bool(served.warning)),
+    )
+    try:
+        async with client, call as response:
+            if not response.is_success:
+                raise _failure(served, json.loads(await response.aread())["error"])
+            async for event in EventSource(response).aiter_sse():
+                chunk = json.loads(event.data) if event.data.startswith("{") else {}
+                if "error" in chunk:
+                    raise _failure(served, chunk["error"])
+                usage = chunk.get("usage") or usage
+                for choice in chunk.get("choices", ()):
+                    pieces.append(choice["delta"].get("content") or "")
+                    finish = choice.get("finish_reason") or finish
+                    request.stream(pieces[-1])
+    except httpx.HTTPError:
+        finish = None
+    if finish is None:
+        hint = "It may have run out of memory. Close other programs or name a smaller model."
+        raise CallError("The embedded engine stopped in the middle of a call.", hint)
+    return Reply(
+        "".join(pieces),
+        "truncated" if finish == "length" else "stop",
+        served.name,
+        usage.get("prompt_tokens"),
+        usage.get("completion_tokens"),
+        usage.get("prompt_tokens_details", {}).get("cached_tokens"),
+        cost=0.0,
+    )
+
+
+def _body(request: Request, max_tokens: int, *, tiny: bool) -> dict[str, Any]:
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    grammar = grammar_for(request.schema, tiny=tiny)
+    return {
+        # The engine would read `<|im_start|>` in a brief or a reply as a change of speaker.
+        "messages": [
+            {**message, "content": message["content"].replace("<|", "<¦")}
+            for message in (*system, *request.messages)
+        ],
+        "stream": True,
+        "stream_options": {"include_usage": True},
+        "max_tokens": max_tokens,
+        **(_TINY_SAMPLING if tiny else _SAMPLING),
+        **({"grammar": grammar} if grammar else {}),
+    }
+
+
+def _failure(served: Served, error: Mapping[str, Any]) -> CallError:
+    if error.get("type") == "exceed_context_size_error":
+        return CallError(
+            f"The prompt is too long for {served.name}: {error['message']}.",
+            "Shorten the brief, raise `context` in the configuration, or use another model.",
+        )
+    return CallError(f"The embedded model failed: {error.get('message')}.", "Resume to retry.")
