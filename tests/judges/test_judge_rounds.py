@@ -1,6 +1,8 @@
 import re
 
-from protorun import CallError
+import pytest
+
+from protorun import CallError, InvalidFileError
 
 PANEL = """
 seats: {a: {}, b: {}, j: {}}
@@ -95,3 +97,17 @@ def test_an_anonymous_view_of_a_verdict_names_no_voter(stage):
         assert name in stage.prompt("open.reader")
         assert name not in stage.prompt("secret.reader")
     assert "winner: tea" in stage.prompt("secret.reader")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "hint"),
+    [
+        ("field: choice", "field: choise", "choice"),
+        ("outcome.consistent", "outcome.consistant", "consistent"),
+    ],
+)
+def test_a_misspelt_field_or_result_key_costs_no_call(stage, right, wrong, hint):
+    with pytest.raises(InvalidFileError) as caught:
+        stage.run((PANEL + 'report: "{{ verdicts.outcome.consistent }}"').replace(right, wrong))
+    assert any(f"`{hint}`" in problem.hint for problem in caught.value.problems)
+    assert not stage.requests
