@@ -64,7 +64,10 @@ def test_the_script_works_in_bash(cli):
         eval "$(protorun completion bash)"
         COMP_WORDS=(protorun show mo) COMP_CWORD=2
         _protorun_completion protorun
+        # As bash splits `--runtime b=openai:m --runtime a=manu`.
+        COMP_WORDS=(protorun run x --runtime b = openai : m --runtime a = manu) COMP_CWORD=12
+        _protorun_completion protorun
         echo "${COMPREPLY[@]}"
     """
     done = subprocess.run(["bash", "-c", script], env=cli.env, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("monday\n", "")
+    assert (done.stdout, done.stderr) == ("monday manual\n", "")

@@ -78,6 +78,10 @@ def _blame(app: App) -> str:
 
 def main() -> NoReturn:
     prepare_streams()
+    if "_PROTORUN_COMPLETE" in os.environ:
+        from protorun.cli.shells import teach_shells
+
+        teach_shells()
     app = App()
     try:
         code = cli.main(prog_name="protorun", standalone_mode=False, obj=app)
