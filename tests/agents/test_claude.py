@@ -88,3 +88,10 @@ def test_a_failed_login_mentions_the_key_that_was_withheld(claude, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
     with pytest.raises(CallError, match=r"not given ANTHROPIC_API_KEY.*pass_env"):
         claude.plan(Script("reject_key")).ask()
+
+
+def test_a_second_account_can_live_in_another_folder(claude, at_home):
+    path = at_home("work/settings.json", '{"model": "opus"}')
+    claude.ask(settings={"env": {"CLAUDE_CONFIG_DIR": "~/work"}})
+    assert claude.call["env"]["CLAUDE_CONFIG_DIR"] == str(path.parent)
+    assert "opus" in claude.call["files"]["settings.json"]

@@ -122,10 +122,14 @@ class AgentCli:
         self.command: list[str] = list(settings.get("command", [self.name]))
         self.effort: str | None = settings.get("effort")
         passed = matching(os.environ, settings.get("pass_env", ()))
+        self.configured: dict[str, str] = {
+            name: os.path.expanduser(value) if value.startswith("~/") else value
+            for name, value in settings.get("env", {}).items()
+        }
         self.environment: dict[str, str] = {
             **matching(os.environ, [*ORDINARY, *self.own_variables]),
             **passed,
-            **settings.get("env", {}),
+            **self.configured,
         }
 
     @property

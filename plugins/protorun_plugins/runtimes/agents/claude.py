@@ -73,7 +73,7 @@ class Claude(AgentCli):
         self._kept = {name: theirs[name] for name in _KEPT_SETTINGS if name in theirs}
         variables = as_object(theirs.get("env"))
         wanted = [*self.own_variables, *self.shared_keys, *NETWORK.split()]
-        self.environment |= matching(variables, wanted) | settings.get("env", {})
+        self.environment |= matching(variables, wanted) | self.configured
         for switch, names in _CLOUDS.items():
             if self.environment.get(switch, "").lower() not in ("", "0", "false"):
                 self.environment = matching({**os.environ, **variables}, names) | self.environment
