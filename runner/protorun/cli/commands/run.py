@@ -26,6 +26,7 @@ from protorun.cli.driving_options import Driving, driving_options
 )
 @click.option("--run-id", metavar="ID", help="Name the run.")
 @click.option("--seed", type=int, help="Fix the order of shuffled views.")
+@click.option("--dry-run", is_flag=True, help="Print every prompt, and call no model.")
 @driving_options
 @pass_app
 def command(
@@ -36,6 +37,7 @@ def command(
     pairs: tuple[str, ...],
     run_id: str | None,
     seed: int | None,
+    dry_run: bool,
     **options: Any,
 ) -> int:
     """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
@@ -50,6 +52,10 @@ def command(
     if driving.output:
         check_destination(app, driving.output)
     inputs, is_example = gather_inputs(loaded, briefs, pairs)
+    if dry_run:
+        from protorun.cli.dry_running import show_dry_run
+
+        return show_dry_run(app, loaded, inputs, seed, driving)
     debate = app.runner.start(
         loaded, inputs, runtime=runtime, run_id=run_id, seed=seed, yes=driving.yes or is_example
     )
