@@ -31,8 +31,8 @@ class Cites:
     settings_schema = {
         "type": "object",
         "properties": {
-            "views": {"type": "array", "items": {"type": "string", "format": "view-name"}},
-            "source": {"type": "string", "format": "view-or-input-name"},
+            "views": {"type": "array", "format": "view"},
+            "source": {"type": "string", "format": "input-or-view"},
         },
     }
 

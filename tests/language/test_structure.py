@@ -90,7 +90,7 @@ MISTAKES = [
     ("id: {}, status: {}", "id: {}", "no `status`"),
     ("for: open", "for: votes", "view of the ledger"),
     ("views: [theirs]", "views: [thiers]", "`theirs`?"),
-    ("source: brief", "source: story", "Unknown view or input"),
+    ("source: brief", "source: story", "Unknown input or view"),
     ("{from: vote}", "{from: vote, shuffle: true}", "no effect"),
     ("{from: vote}", "{from: vote, by: others}", "no effect"),
     ("{from: vote}", "{from: opening, kind: point}", "no effect"),

@@ -107,6 +107,7 @@ WRONG = {
         ("{{ theirs | map('uper') }}", "uper", "`upper`?"),
         ("{{ theirs is defind }}", "defind", "`defined`?"),
         ("{% for t in theirs %}", "", "Bad template"),
+        ("{% extends 'base.md' %}", "", "not supported"),
         ("{% include inputs.brief %}", "", "cannot be computed"),
     ],
     "WHEN": [
@@ -157,6 +158,8 @@ RIGHT = {
         "{% if inputs.story is defined %}{{ inputs.story }}{% endif %}{{ seat.vars.side }}",
         "{% if maybe %}{{ maybe[0].output }}{% endif %}{{ maybe | first | default('') }}",
         "{% if inputs.deep %}{{ (maybe | last).output }}{% endif %}",
+        "{% if theirs[0].output.nope is string %}{{ theirs[0].output.nope }}{% endif %}",
+        "{{ (inputs.brief | reverse).upper() }}",
         "{% if unseen is defined %}{{ unseen }}{% endif %}",
         "{% set n = namespace(x=0) %}{% for i in range(2) %}{% set n.x = i %}{% endfor %}{{ n.x }}",
         "{% if iteration %}{% set x = theirs[0] %}{% else %}{% set x = 1 %}{% endif %}{{ x.seat }}",

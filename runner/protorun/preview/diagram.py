@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from protorun.language import model
+from protorun.language.templates import whole_expression
 from protorun.preview.explanation import action_of, one_line
 
 _BRACKETS = {"ask": ("[", "]"), "judge": ("{{", "}}"), "gate": ("[/", "/]"), "cast": ("([", "])")}
@@ -43,7 +44,8 @@ def _flow(rounds: tuple[model.Round, ...]) -> Iterator[str]:
     for round_ in rounds:
         when = f"when {round_.when}" if round_.when else ""
         if isinstance(round_, model.RepeatRound):
-            title = f"{round_.id}: {action_of(round_)}, max {round_.max} {when}"
+            most = whole_expression(round_.max) or round_.max
+            title = f"{round_.id}: {action_of(round_)}, max {most} {when}"
             yield f"subgraph {_id(round_.id)} [{_label(title)}]"
             yield from (f"  {line}" for line in _flow(round_.rounds))
             yield f"  {_id(_last(round_).id)} -->|again| {_id(_first(round_).id)}"

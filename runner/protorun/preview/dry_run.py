@@ -1,7 +1,7 @@
 """A dry run: the real engine, in memory, with placeholder replies and answers.
 
 The first walk has the seats disagree and takes each gate's default. While some round has not been
-reached, further walks have them agree, and take other choices.
+reached, further walks have them agree or leave fields empty, and take other choices.
 """
 
 from __future__ import annotations
@@ -61,9 +61,11 @@ class _Course:
     agreement: int | None = None
     # A gate's id, and the choice to make the first time that it is offered.
     choice: tuple[str, str] | None = None
+    is_empty: bool = False
 
     def __str__(self) -> str:
         parts = [
+            "replies leave fields empty" if self.is_empty else "",
             "the seats agree" if self.agreement is not None else "",
             "`{1}` is chosen at `{0}`".format(*self.choice) if self.choice else "",
         ]
@@ -110,6 +112,7 @@ def _courses(protocol: Protocol) -> Iterator[_Course]:
     ]
     yield _Course()
     yield from map(_Course, range(_AGREEMENTS))
+    yield _Course(is_empty=True)
     for agreement in (None, 0):
         yield from (_Course(agreement, choice) for choice in choices)
 
@@ -178,4 +181,5 @@ class _Walk:
             return stand_ins.placeholder(request.schema, "reply", self.course.agreement)
         if request.seat not in self._seats:
             self._seats.append(request.seat)
-        return stand_ins.placeholder(request.schema, name, self._seats.index(request.seat))
+        reply = stand_ins.placeholder(request.schema, name, self._seats.index(request.seat))
+        return stand_ins.emptied(reply, request.schema) if self.course.is_empty else reply

@@ -10,6 +10,7 @@ from typing import Any
 from protorun.journal.record import Pending, Seat
 from protorun.language.build import build_protocol, listed, round_documents
 from protorun.language.model import Protocol, Schema
+from protorun.language.schemas import schema_faults
 from protorun.language.templates import whole_expression
 from protorun.plugin.registry import Offer, Registry
 from protorun.plugin.runtime import Reply, Request
@@ -17,6 +18,7 @@ from protorun.testing.samples import Sampler, sample_of
 from protorun.text.paths import Path, dotted
 
 PLACEHOLDER = "placeholder"
+_BLANKS: tuple[Any, ...] = (None, "", [], False)
 
 
 def placeholder(schema: Schema | None, name: str, variant: int = 0) -> Any:
@@ -26,6 +28,14 @@ def placeholder(schema: Schema | None, name: str, variant: int = 0) -> Any:
         return f"[{PLACEHOLDER} {' '.join(filter(None, (name, dotted(path))))}]"
 
     return Sampler(schema or {}, text).make(schema or {}, (), variant)
+
+
+def emptied(value: Any, schema: Schema | None) -> Any:
+    """The reply with each field as empty as the schema allows: how a model declines to say."""
+    for key in value if isinstance(value, dict) and schema else ():
+        blanks = ({**value, key: blank} for blank in _BLANKS)
+        value = next((one for one in blanks if not schema_faults(one, schema or {})), value)
+    return value
 
 
 def with_placeholder_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:

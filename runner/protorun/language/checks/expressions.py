@@ -17,6 +17,7 @@ from protorun.language.checks.timeline import Timeline
 from protorun.language.checks.topics import (
     DEFAULT_FILTERS,
     PRESENCE_TESTS,
+    TYPE_TESTS,
     Topics,
     topics_in,
     written_key,
@@ -94,7 +95,7 @@ class Expressions:
                 return self._filter(node, frame)
             case nodes.Call():
                 return self._call(node, frame)
-            case nodes.Test() if node.name in PRESENCE_TESTS:
+            case nodes.Test() if node.name in (*PRESENCE_TESTS, *TYPE_TESTS):
                 self._probe(node.node, frame)
                 return TRUTH
             case nodes.CondExpr():
@@ -252,7 +253,7 @@ class Expressions:
         elif name == "map":
             return shapes.list_of(picked)
         elif name in (*_SAME_ITEMS, "at"):
-            return value if _is_list(value) else shapes.list_of(ANY)
+            return value if _is_list(value) else ANY
         elif name in _ONE_ITEM:
             return self._one_item(value, node, frame)
         return _GIVES.get(name, ANY)

@@ -90,10 +90,10 @@ def _check_plugin(
     for where, meaning, name in _named_in(use.settings, schema, path):
         if meaning == "output-path":
             _report(checking, where, at_path(output, name))
-        elif meaning == "view-name":
+        elif meaning == "view":
             checking.require(where, [name], "view", views)
-        elif meaning == "view-or-input-name" and views is not None and inputs is not None:
-            checking.require(where, [name], "view or input", [*views, *inputs])
+        elif meaning == "input-or-view" and views is not None and inputs is not None:
+            checking.require(where, [name], "input or view", [*views, *inputs])
 
 
 def _named_in(value: Any, schema: Any, path: Path) -> Iterator[tuple[Path, str, str]]:
@@ -107,6 +107,8 @@ def _named_in(value: Any, schema: Any, path: Path) -> Iterator[tuple[Path, str, 
             yield from _named_in(item, schema.get("properties", {}).get(key), (*path, key))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _named_in(item, schema.get("items"), (*path, index))
+            # Where one name may stand for a list, the format is given once, for both.
+            items = schema if "format" in schema else schema.get("items")
+            yield from _named_in(item, items, (*path, index))
     for branch in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
         yield from _named_in(value, branch, path)

@@ -101,9 +101,9 @@ class Scopes:
         if {name, spec.id} & set(readers):
             return False
         members = spec.members if name == spec.id else [name]
-        if members is None:
+        if members is None or (spec.roles is not None and name == spec.id):
             return not any(self.protocol.spec_of(reader) is spec for reader in readers)
-        return not members or not set(members) <= set(readers)
+        return not set(members) <= set(readers)
 
     def _vars(self, seats: list[model.SeatSpec]) -> Shape:
         if not seats or self.checking.is_damaged("seats"):

@@ -122,6 +122,11 @@ class TemplateReader:
                 self._block(node.body, frame.nested())
             case nodes.Include() | nodes.Import() | nodes.FromImport():
                 self._other_file(node, frame)
+            case nodes.Extends() if (
+                written_text(node.template) not in self.checking.protocol.includes
+            ):
+                hint = 'Use {% include "FILE" %}.'
+                self._fault("`extends` is not supported.", hint, frame.text, node.lineno)
             case nodes.Block() | nodes.Scope() | nodes.ScopedEvalContextModifier():
                 self._block(node.body, frame.nested())
 

@@ -19,7 +19,7 @@ Lookup = Callable[[str, str | None], Topics]
 
 PRESENCE_TESTS = ("defined", "undefined")
 DEFAULT_FILTERS = ("default", "d")
-_TYPE_TESTS = ("mapping", "string", "sequence", "iterable", "number")
+TYPE_TESTS = ("mapping", "string", "sequence", "iterable", "number")
 
 
 def written_text(node: nodes.Node | None) -> str | None:
@@ -47,7 +47,7 @@ def _probed_keys(node: nodes.Node) -> Iterator[str]:
         if node.name in (*PRESENCE_TESTS, *DEFAULT_FILTERS):
             tested = node.node
             yield tested.name if isinstance(tested, nodes.Name) else written_key(tested) or ""
-        elif isinstance(node, nodes.Test) and node.name in _TYPE_TESTS:
+        elif isinstance(node, nodes.Test) and node.name in TYPE_TESTS:
             yield ""
         elif any(written_text(argument) in PRESENCE_TESTS for argument in node.args):
             yield from (written_text(node.args[0]) or "").split(".")
