@@ -10,7 +10,10 @@ from protorun import Annotation, Call, LedgerEntry, Record, Turn
 COLOURS = 8
 # Protocols choose their own statuses. These usual ones get a colour, and any other asks attention.
 _TONES = {
-    **dict.fromkeys(("resolved", "kept", "verified", "answered", "addressed", "fixed"), "good"),
+    **dict.fromkeys(
+        ("resolved", "settled", "kept", "verified", "specific", "answered", "addressed", "fixed"),
+        "good",
+    ),
     **dict.fromkeys(("broken", "omitted", "unverified", "disputed", "absent"), "bad"),
 }
 
@@ -89,6 +92,16 @@ class Index:
 
     def entry_at(self, turn: str, path: str) -> LedgerEntry | None:
         return self._entry_at.get((turn, path))
+
+    def is_account(self, value: Any) -> bool:
+        """Whether it is what a seat said of a ledger entry, and no more."""
+        return (
+            isinstance(value, dict)
+            and value.keys() - {"same_as"} == {"id", "status", "reason"}
+            and all(isinstance(value[key], str) for key in ("id", "status", "reason"))
+            and isinstance(value.get("same_as", []), list)
+            and value["id"] in self.entries
+        )
 
     def fields_of(self, turns: list[Turn]) -> list[str]:
         """The fields of these turns in one order, whichever order each model wrote them in."""

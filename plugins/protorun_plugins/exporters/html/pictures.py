@@ -1,13 +1,16 @@
 """What the pictures show, and where. The templates draw them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import hypot
 from typing import Any
 
 from protorun import Record, Turn, outline
 from protorun_plugins.exporters.html.index import COLOURS, Index
 
-_STEP, _LANE, _RADIUS, _TOP = 46, 44, 12, 22
+# In pixels. The style sheet sets the names of the lanes to the same _TOP and _LANE.
+_TOP, _LANE, _MARGIN, _STEP, _SHORT_STEP, _CLEARANCE = 22, 44, 28, 150, 56, 13
 
 
 @dataclass(frozen=True)
@@ -18,29 +21,43 @@ class Share:
     colour: int
 
 
-def votes(record: Record) -> dict[tuple[str, str], list[tuple[Any, list[Share]]]]:
-    """By judge round and item, each verdict with its tally. A choice keeps its colour."""
-    charts: dict[tuple[str, str], list[tuple[Any, list[Share]]]] = defaultdict(list)
-    colours = {seat.id: place for place, seat in enumerate(record.seats)}
-    others: dict[str, int] = {}
+@dataclass(frozen=True)
+class Count:
+    verdict: Any
+    result: dict[str, Any]
+    shares: list[Share]
+    is_first: bool
+
+
+def votes(record: Record) -> dict[str, list[Count]]:
+    """Every count in order, by the item that was voted on. A choice keeps its colour."""
+    charts: dict[str, list[Count]] = defaultdict(list)
+    seats = {seat.id: place for place, seat in enumerate(record.seats)}
+    colours: dict[str, int] = {}
+
+    def shares(result: dict[str, Any]) -> Iterator[Share]:
+        for row in _records(result.get("tally")):
+            choice, score = outline(row.get("choice")), row.get("score")
+            if isinstance(score, int | float):
+                colour = (
+                    seats[choice] if choice in seats else colours.setdefault(choice, len(colours))
+                )
+                yield Share(choice, score, _names(row.get("seats")), colour % COLOURS)
+
     for verdict in record.verdicts:
         for result in _records(verdict.result.get("items")) or [verdict.result]:
-            shares = []
-            for row in _records(result.get("tally")):
-                choice, score = outline(row.get("choice")), row.get("score")
-                if isinstance(score, int | float):
-                    colour = (
-                        colours[choice]
-                        if choice in colours
-                        else others.setdefault(choice, len(others))
-                    )
-                    shares.append(Share(choice, score, row.get("seats") or [], colour % COLOURS))
-            if shares:
-                item = outline(result["item"]) if result.get("item") is not None else ""
-                charts[verdict.round, item].append(
-                    (verdict, sorted(shares, key=lambda s: s.colour))
-                )
+            item = "" if result.get("item") is None else outline(result["item"])
+            # Where only the last pass was judged, the verdict still knows how the first one went.
+            first = _records([result.get("first")]) if not charts.get(item) else []
+            moved = [one for one in first if one.get("ballots") != result.get("ballots")]
+            for counted in (*moved, result):
+                if found := sorted(shares(counted), key=lambda share: share.colour):
+                    charts[item].append(Count(verdict, counted, found, counted is not result))
     return dict(charts)
+
+
+def _names(value: Any) -> list[str]:
+    return [str(name) for name in value] if isinstance(value, list) else []
 
 
 def _records(value: Any) -> list[dict[str, Any]]:
@@ -50,45 +67,52 @@ def _records(value: Any) -> list[dict[str, Any]]:
 
 @dataclass(frozen=True)
 class Exchanges:
-    """A lane for each seat and a dot for each turn, in the order of speaking."""
+    """A lane for each seat and a dot for each turn. Turns spoken together share a column."""
 
     width: int
     height: int
     lanes: dict[str, int]
     dots: list[tuple[Turn, int, int]]
     arrows: list[tuple[Turn, str]]
-    # Where each pass of the loop starts, and its number.
-    passes: list[tuple[int, int]]
+    # Where each pass starts, and its first turn.
+    passes: list[tuple[int, Turn]]
 
 
 def exchanges(index: Index) -> Exchanges | None:
-    turns = [t for t in index.record.turns if index.answers[t.id] or t.id in index.answered_by]
-    if not turns:
+    record = index.record
+    linked = {t.round for t in record.turns if index.answers[t.id] or t.id in index.answered_by}
+    passes = [done.turns for done in record.rounds if done.round in linked and done.turns]
+    if not passes:
         return None
-    seats = dict.fromkeys(turn.seat for turn in turns)
+    speakers = {turn.seat for turns in passes for turn in turns}
+    seats = [seat.id for seat in record.seats if seat.id in speakers]
     lanes = {seat: _TOP + _LANE * place + _LANE // 2 for place, seat in enumerate(seats)}
-    at = {
-        turn.id: (_STEP * place + _STEP // 2, lanes[turn.seat]) for place, turn in enumerate(turns)
-    }
-    starts = zip([None, *(turn.iteration for turn in turns)], turns, strict=False)
+    at: dict[str, tuple[int, int]] = {}
+    starts, x = [], _MARGIN
+    for turns in passes:
+        starts.append((x, turns[0]))
+        in_turn = index.is_conversation(turns) or len({turn.seat for turn in turns}) < len(turns)
+        for place, turn in enumerate(turns):
+            at[turn.id] = (x + _SHORT_STEP * place * in_turn, lanes[turn.seat])
+        x = at[turns[-1].id][0] + (_SHORT_STEP if in_turn and turns[1:] else _STEP)
+    drawn = [turn for turns in passes for turn in turns]
     return Exchanges(
-        width=_STEP * len(turns),
+        width=max(x for x, _ in at.values()) + _MARGIN,
         height=_TOP + _LANE * len(lanes),
         lanes=lanes,
-        dots=[(turn, *at[turn.id]) for turn in turns],
+        dots=[(turn, *at[turn.id]) for turn in drawn],
         arrows=[
-            (turn, _curve(*at[turn.id], *at[earlier.id]))
-            for turn in turns
+            (turn, _arrow(*at[turn.id], *at[earlier.id]))
+            for turn in drawn
             for earlier in index.answers[turn.id]
         ],
-        passes=[(at[t.id][0] - _STEP // 2, t.iteration) for was, t in starts if was != t.iteration],
+        passes=starts,
     )
 
 
-def _curve(x: int, y: int, to_x: int, to_y: int) -> str:
-    """From the left edge of one dot to the right edge of an earlier one."""
-    x, to_x = x - _RADIUS, to_x + _RADIUS + 2
+def _arrow(x: int, y: int, to_x: int, to_y: int) -> str:
+    """From a dot to the edge of an earlier one. Within a lane it arches over those between."""
     if y == to_y:
-        return f"M{x} {y}Q{(x + to_x) // 2} {y - _LANE + 8} {to_x} {y - 4}"
-    slant = _RADIUS * 3 // 4 * (1 if y > to_y else -1)
-    return f"M{x + 4} {y - slant}L{to_x - 4} {to_y + slant}"
+        return f"M{x} {y}Q{(x + to_x) // 2} {y - _LANE} {to_x + _CLEARANCE - 4} {y - 8}"
+    share = _CLEARANCE / hypot(x - to_x, y - to_y)
+    return f"M{x} {y}L{to_x + (x - to_x) * share:.0f} {to_y + (y - to_y) * share:.0f}"

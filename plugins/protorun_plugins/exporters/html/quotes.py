@@ -25,7 +25,7 @@ class Highlight:
 
 @dataclass(frozen=True)
 class Piece:
-    """A stretch of a text, with the highlights that start at it and the entries whose quotes end."""
+    """A stretch of a text, the highlights that start there and the entries whose quotes end."""
 
     text: str
     quoted: bool
@@ -81,8 +81,10 @@ class Quotes:
             self._quotes.add((turn.id, path))
             if note.status == "verified":
                 claimed = texts.get(f"{inside}source", "").strip().casefold()
-                authors = note.data.get("found_in", []) if isinstance(note.data, dict) else []
-                authors = [who for who in authors if who.casefold() == claimed] or authors
+                found_in = note.data.get("found_in") if isinstance(note.data, dict) else None
+                names = [str(name) for name in found_in or ()]
+                names = [name for name in names if name.casefold() == claimed] or names
+                authors = [turn.aliases.get(name, name) for name in names]
                 self._highlight(turn, note, texts[path], list(self._texts_of(authors, sources)))
 
     def _texts_of(self, authors: list[str], turns: list[Turn]) -> Iterator[tuple[Place, str]]:

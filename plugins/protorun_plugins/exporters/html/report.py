@@ -12,6 +12,10 @@ from protorun import Record
 from protorun_plugins.exporters.html.index import anchor
 from protorun_plugins.exporters.html.wording import Wording
 
+# A longer one would push the decisions off the screen.
+_LONGEST_PREFACE = 500
+_LINK = Markup('<a class="id" href="#{}">{}</a>')
+
 
 @dataclass(frozen=True)
 class Section:
@@ -19,28 +23,40 @@ class Section:
     body: Markup
 
 
-def split_report(record: Record, words: Wording) -> list[Section]:
-    """The sections that the protocol wrote. A generic report has none: the page says it all."""
+@dataclass(frozen=True)
+class Report:
+    """What the protocol wrote. A generic report is left empty, since the page says it all."""
+
+    preface: Markup | None = None
+    lead: Sequence[Section] = ()
+    rest: Sequence[Section] = ()
+
+
+def split_report(record: Record, words: Wording) -> Report:
+    if record.status != "completed":
+        return Report()
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     parser.disable(["link", "image", "autolink", "reference"])
-    if record.status != "completed":
-        return []
     tokens = parser.parse(record.report())
-    starts = [at for at, token in enumerate(tokens) if _opens(token, "h2")]
-    # The last section is the runner's account of the run, and the headline warnings stand above
-    # the title. The page has both in its own form.
-    title = next((at for at, token in enumerate(tokens) if _opens(token, "h1")), None)
-    first = title + 3 if title is not None else _after_headlines(tokens)
-    spans = [("", tokens[first : starts[0]])] if starts else []
-    spans += [(_text(tokens[at + 1]), tokens[at + 3 : end]) for at, end in pairwise(starts)]
-    spans = [(heading, body) for heading, body in spans if body]
-    if not spans or _retells_the_run(spans[0][0], record, words):
-        return []
     ids = {entry.id for entry in record.ledger}
-    return [
-        Section(heading, Markup(parser.renderer.render(_adapted(body, ids), parser.options, {})))
-        for heading, body in spans
-    ]
+
+    def html(start: int, end: int) -> Markup:
+        return Markup(parser.renderer.render(_adapted(tokens[start:end], ids), parser.options, {}))
+
+    # The page has its own form of the headline warnings, the title, and the last section, which
+    # is the runner's account of the run.
+    starts = [at for at, token in enumerate(tokens) if _opens(token, "h2")] or [len(tokens)]
+    first = _after_headlines(tokens)
+    preface = html(first + 3 * _opens(tokens[first], "h1"), starts[0])
+    sections = [Section(_text(tokens[at + 1]), html(at + 3, end)) for at, end in pairwise(starts)]
+    if not preface and sections and _retells_the_run(sections[0].title, record, words):
+        return Report()
+    wanted = words.leading_headings()
+    lead = [one for heading in wanted for one in sections if one.title == heading] or sections[:1]
+    rest = [one for one in sections if one not in lead]
+    if lead and len(preface) > _LONGEST_PREFACE:
+        return Report(None, lead, [Section(words["preface"], preface), *rest])
+    return Report(preface, lead, rest)
 
 
 def _opens(token: Token, tag: str) -> bool:
@@ -71,10 +87,10 @@ def _adapted(tokens: list[Token], ids: set[str]) -> list[Token]:
     adapted = []
     for token in tokens:
         for child in token.children or ():
-            if child.type == "text" and child.content in ids:
-                link = Markup('<a class="id" href="#{}">{}</a>')
+            named = child.content.split(", ")
+            if child.type == "text" and ids.issuperset(named):
                 child.type = "html_inline"
-                child.content = str(link.format(anchor(child.content, "entry"), child.content))
+                child.content = " ".join(_LINK.format(anchor(id, "entry"), id) for id in named)
         if token.type == "table_open":
             adapted.append(Token("html_block", "", 0, content='<div class="wide" tabindex="0">'))
         adapted.append(token)

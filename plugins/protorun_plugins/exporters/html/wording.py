@@ -1,12 +1,13 @@
 """The page's own words, and the protocol's words for its fields and values."""
 
+import re
 from typing import Any
 
 from protorun import Annotation, Record, Usage
 
 _LANGUAGES = ("en", "fr", "zh")
-# A longer label is a sentence for a report, not the name of a thing.
-_LONGEST_NAME = 60
+# A longer label, or one with a placeholder, is a sentence for a report and no name of a thing.
+_NAME = re.compile(r"[^{%]{1,60}")
 _WORDS = {
     "colon": (": ", "\u00a0: ", "："),
     "contents": ("Contents", "Sommaire", "目录"),
@@ -15,11 +16,18 @@ _WORDS = {
     "ledger": ("Points raised", "Points soulevés", "提出的问题"),
     "debate": ("The debate", "Le débat", "辩论过程"),
     "report": ("Full report", "Rapport complet", "完整报告"),
+    "preface": ("Introduction", "Introduction", "引言"),
     "inputs": ("Inputs", "Entrées", "输入"),
     "notes": ("Notes", "Notes", "留言"),
     "about": ("About this run", "À propos de cette exécution", "运行信息"),
     "warnings": ("Warnings", "Avertissements", "警告"),
-    "more": ("{} more", "{} de plus", "另有 {} 条"),
+    "flags": (
+        "The checks raised {} flags on replies that were accepted.",
+        "Les contrôles ont signalé {} défauts dans des réponses acceptées.",
+        "检查在已接受的回复中标记了 {} 处问题。",
+    ),
+    "so_far": ("So far", "À ce stade", "目前进展"),
+    "first_count": ("First vote", "Premier vote", "首次投票"),
     "unfinished": ("This run is not finished", "Cette exécution est inachevée", "运行尚未结束"),
     "waiting_for": ("Waiting for", "En attente de", "等待"),
     "unsettled": ("Not settled", "Non tranché", "尚未解决"),
@@ -86,34 +94,53 @@ _WORDS = {
         "循环在第 {} 轮达到上限。",
     ),
 }
-# The names that the runner and the built-in plugins give to things. English shows them as they are.
+# The names that the runner and the built-in plugins give to things, and usual names of fields.
 _TERMS = {
     "absent": ("absent", "absent", "缺席"),
+    "action": ("action", "action", "动作"),
+    "answer": ("answer", "réponse", "答案"),
     "answered": ("answered", "répondu", "已答复"),
     "asked": ("asked", "interrogés", "应答人数"),
     "assistant": ("assistant", "assistant", "助手"),
+    "assumption": ("assumption", "hypothèse", "假设"),
     "brief": ("brief", "énoncé", "任务说明"),
+    "choice": ("choice", "choix", "选择"),
+    "claim": ("claim", "affirmation", "主张"),
     "damage": ("damage", "dommage", "记录损坏"),
+    "decision": ("decision", "décision", "决策"),
     "default": ("default taken", "choix par défaut", "采用默认选项"),
     "disputed": ("disputed", "contesté", "有分歧"),
     "dropped": ("dropped", "écarté", "已剔除"),
     "failed": ("failed", "en échec", "失败"),
     "flagged": ("flagged", "signalé", "已标记"),
+    "id": ("id", "n°", "编号"),
     "interrupted": ("interrupted", "interrompue", "已中断"),
     "judge": ("judge", "juge", "裁判"),
+    "kind": ("kind", "nature", "类别"),
+    "language": ("language", "langue", "语言"),
+    "objections": ("objections", "objections", "异议"),
     "omitted": ("omitted", "omis", "被遗漏"),
     "open": ("open", "ouvert", "未解决"),
+    "outcome": ("outcome", "résultat", "结果"),
     "played": ("supplied", "fourni", "由调用方提供"),
+    "quote": ("quote", "citation", "引文"),
+    "reason": ("reason", "raison", "理由"),
+    "reasoning": ("reasoning", "raisonnement", "推理"),
     "repair": ("repair", "correction", "退回修正"),
     "repaired": ("repaired", "corrigé", "已退回修正"),
+    "response": ("response", "réponse", "回复"),
     "running": ("running", "en cours", "运行中"),
     "runtime": ("runtime", "moteur", "运行时"),
     "skipped": ("skipped", "sauté", "已跳过"),
+    "source": ("source", "source", "来源"),
+    "status": ("status", "état", "状态"),
     "substituted": ("substituted", "remplacé", "已替换"),
+    "summary": ("summary", "résumé", "摘要"),
     "system": ("system", "système", "系统"),
     "tie": ("tie", "égalité", "平局"),
     "tolerated": ("tolerated", "toléré", "格式已容忍"),
     "turn": ("turn", "intervention", "发言"),
+    "type": ("type", "type", "类型"),
     "unanimous": ("unanimous", "unanime", "一致"),
     "unknown": ("unknown", "inconnu", "未知"),
     "unverified": ("unverified", "non vérifié", "未核实"),
@@ -122,6 +149,7 @@ _TERMS = {
     "verdict": ("verdict", "verdict", "裁决"),
     "verified": ("verified", "vérifié", "已核实"),
     "waiting": ("waiting", "en attente", "等待中"),
+    "why": ("why", "pourquoi", "原因"),
     "winner": ("winner", "vainqueur", "胜出"),
 }
 
@@ -140,7 +168,19 @@ class Wording:
         return _capital(self._label(key) or self.term(key))
 
     def round(self, round_id: str) -> str:
-        return self._label(round_id) or self._titles.get(round_id) or self.name(round_id)
+        label = _name_in(self._labels.get("rounds"), round_id) or self._label(round_id)
+        return label or self._titles.get(round_id) or self.name(round_id)
+
+    def numbered(self, round_id: str, path: list[int]) -> str | None:
+        """The protocol's own name for one pass, where its label has a place for the number."""
+        rounds = self._labels.get("rounds")
+        label = str(rounds.get(round_id)) if isinstance(rounds, dict) and path else ""
+        return label.replace("%(n)s", str(path[-1])) if "%(n)s" in label else None
+
+    def leading_headings(self) -> list[str]:
+        """The label `lead` lists the labels that head the report's most urgent sections."""
+        keys = self._labels.get("lead")
+        return [str(self._labels.get(str(key))) for key in keys] if isinstance(keys, list) else []
 
     def value(self, field: str, value: Any) -> str:
         """What to call one of a field's fixed values."""
@@ -150,7 +190,8 @@ class Wording:
             return "—"
         if isinstance(value, float):
             return f"{value:g}"
-        return _name_in(self._labels.get(field), value) or str(value)
+        groups = (self._labels.get(field), self._labels.get("values"))
+        return next(filter(None, (_name_in(group, value) for group in groups)), str(value))
 
     def status(self, status: str) -> str:
         return _name_in(self._labels.get("status"), status) or self.term(status)
@@ -174,12 +215,12 @@ class Wording:
     def _label(self, key: str) -> str | None:
         # The label `title` is the report's.
         own = None if key == "title" else _name_in(self._labels, key)
-        return _name_in(self._labels.get("names"), key) or own
+        return _name_in(self._labels.get("fields"), key) or own
 
 
 def _name_in(labels: Any, key: Any) -> str | None:
     label = labels.get(key) if isinstance(labels, dict) else None
-    return label if isinstance(label, str) and len(label) <= _LONGEST_NAME else None
+    return label if isinstance(label, str) and _NAME.fullmatch(label) else None
 
 
 def _capital(text: str) -> str:
