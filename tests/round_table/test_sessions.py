@@ -157,6 +157,13 @@ def test_a_mistake_changes_nothing(table, stage, words):
     assert stage.load(session).record.to_dict() == before and len(stage.runner().runs()) == 1
 
 
+def test_a_session_that_has_no_runtime_leaves_nothing_behind(table, stage, tmp_path):
+    (tmp_path / "default.yaml").write_text("default: absent")
+    with pytest.raises(UsageError, match="Unknown runtime `absent`"):
+        table("session", "init", "Split?", "--roles", TRIO)
+    assert not stage.runner().runs()
+
+
 SLOW_PLUGIN = """
 import asyncio, json, os, pathlib
 from protorun import Reply, hookimpl

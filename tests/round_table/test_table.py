@@ -81,6 +81,9 @@ def test_ten_rounds_do_not_double_a_prompt_and_only_late_ones_urge_converging(st
         assert tenth.startswith(
             third[: third.index("\nRound 2" if "mod" in turn else "\n</quoted>\n\nThe last")]
         )
+    debate.answer("end")
+    asyncio.run(debate.advance())
+    assert len(stage.prompt("closing.moderator")) < 2 * len(stage.prompt("speak:3.dhh"))
 
 
 def test_deepen_sets_the_proposed_question_aside_and_the_document_keeps_it(stage):
