@@ -1,0 +1,145 @@
+"""Bytes become the text that was meant, or a message that names the cause."""
+
+import codecs
+import io
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from protorun import UsageError, read_text
+from protorun.text.files import decode
+from support.command_line import REPOSITORY
+
+BRIEFS = {
+    path.name[:2]: path.read_text("utf-8") for path in (REPOSITORY / "examples/briefs").iterdir()
+}
+WESTERN = [
+    BRIEFS["fr"],
+    "café\n",
+    "It’s “done” – for £5 or €6…\n",
+    "name,city\nJosé,Málaga\nSøren,Århus\nJürgen Groß,Köln\nJoão,São Paulo\n",
+    "¿Debemos migrar el año que viene?\n",
+    "Créé à l’été : « déjà vu », 20 °C, 35 m², 5 µs, n° 3\n",
+    "A informação não é a solução.\n",
+]
+CHINESE = [
+    BRIEFS["zh"],
+    "我们应该迁移吗？\n",
+    "name: 架构师\n",
+    "id,brief\n1,是否上线\n",
+    "决定 ⚡ 😀\n",
+    "继续\n",
+]
+FOREIGN = [
+    ("Следует ли нам переносить очередь задач в этом году?", "cp1251"),
+    ("Следует ли нам переносить очередь задач?", "koi8_r"),
+    ("Czy powinniśmy przenieść kolejkę zadań już w tym roku? Właśnie są błędy.", "cp1250"),
+    ("Měli bychom přesunout frontu úloh? Je to příliš drahé.", "cp1250"),
+    ("İş kuyruğunu bu yıl taşımalı mıyız?", "cp1254"),
+    ("Πρέπει να μεταφέρουμε την ουρά εργασιών;", "cp1253"),
+    ("今年中にジョブキューを移行するべきでしょうか。", "cp932"),
+    ("今年中にジョブキューを移行するべきでしょうか。", "euc_jp"),
+    (
+        "올해 안에 작업 대기열을 이전해야 하는지 결정해야 합니다. 비용이 가장 큰 문제입니다.",
+        "cp949",
+    ),
+    ("작업 대기열을 이전할까요?", "cp949"),
+    ("我們今年應該遷移工作佇列嗎？成本是最大的問題。", "big5"),
+    (BRIEFS["fr"], "mac_roman"),
+    ("Die Größe der Änderung ist für uns zu groß.", "cp850"),
+]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"]
+)
+def test_unicode_encodings_and_line_ends(encoding, line_end):
+    for text in BRIEFS.values():
+        assert decode(text.replace("\n", line_end).encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize("text", WESTERN, ids=range(len(WESTERN)))
+def test_windows_1252(text):
+    assert decode(text.encode("cp1252"), "f") == text
+
+
+@pytest.mark.parametrize("text", CHINESE + WESTERN, ids=range(len(CHINESE + WESTERN)))
+def test_gb18030(text):
+    assert decode(text.encode("gb18030"), "f") == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), FOREIGN, ids=[pair[1] for pair in FOREIGN])
+def test_another_encoding_is_refused_and_not_misread(text, encoding):
+    with pytest.raises(UsageError, match=r"f:\d+: the encoding is unknown(.|\n)*iconv"):
+        decode(text.encode(encoding, "replace"), "f")
+
+
+def test_bytes_with_two_readings_show_both():
+    with pytest.raises(UsageError, match=r"f:2: .* ambiguous.*`°¡` in Windows-1252 and `啊` in GB"):
+        decode(b"ok\n\xb0\xa1\n", "f")
+
+
+@pytest.mark.parametrize("text", ["déjà vu\n", "It’s\n", "我们应该迁移\n"])
+def test_utf8_with_a_line_pasted_in_another_encoding_names_the_line(text):
+    with pytest.raises(UsageError, match="f:2: "):
+        decode(text.encode() + "café au lait\n".encode("cp1252"), "f")
+
+
+def test_a_damaged_file_with_a_mark_is_not_guessed_at():
+    with pytest.raises(UsageError, match="f:2: this UTF-16 text is damaged"):
+        decode("one\ntwo".encode("utf-16")[:-1], "f")
+
+
+def test_joined_files_lose_their_marks():
+    assert decode((codecs.BOM_UTF8 + b"{}\r\n") * 2 + b"\x1a", "f") == "{}\n{}\n"
+
+
+def zipped(member):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr(member, "<xml/>")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        (b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", "a PDF file.*\n.*pdftotext"),
+        (zipped("word/document.xml"), "a Word document.*\n.*pandoc"),
+        (zipped("xl/workbook.xml"), "an Excel workbook.*\n.*CSV"),
+        (zipped("notes.txt"), "a ZIP archive"),
+        (rb"{\rtf1\ansi Hello}", "an RTF document"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "a Word or Excel"),
+        (b"\x89PNG\r\n\x1a\n\0", "an image"),
+        (b"\x7fELF\2\1\1\0\0\0\0\0", "a binary file"),
+        (bytes(range(1, 128)), "a binary file"),
+        (b"plain text\0with a zero", "a binary file"),
+    ],
+    ids=range(10),
+)
+def test_a_binary_file_is_refused_by_name(data, said):
+    with pytest.raises(UsageError, match=f"brief is {said}"):
+        decode(data, "brief")
+
+
+def test_a_coloured_log_is_text():
+    assert decode(b"\x1b[31mfailed\x1b[0m\n" * 9, "f").count("failed") == 9
+
+
+def test_a_folder_a_missing_file_and_a_large_one(tmp_path):
+    (tmp_path / "large").write_bytes(b"x" * 1_000_001)
+    for name, said in (("", "is a folder"), ("gone", "Cannot read"), ("large", "limit of 1 MB")):
+        with pytest.raises(UsageError, match=said):
+            read_text(tmp_path / name, max_bytes=1_000_000)
+
+
+@given(st.binary(max_size=40))
+def test_any_bytes_give_sound_text_or_a_message(data):
+    try:
+        text = decode(data, "f")
+    except UsageError as error:
+        assert error.hint
+    else:
+        assert not {"\0", "\r"} & set(text.encode().decode())
