@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import urljoin
 
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
+from jsonschema_specifications import REGISTRY as SPECIFICATIONS  # type: ignore[import-untyped]
 from referencing import Registry
 
 from protorun.errors import suggest
@@ -198,13 +201,27 @@ def dereference(schema: Any, root: Schema) -> Any:
     return schema
 
 
+@cache
+def _meta_validator() -> Draft202012Validator:
+    """The official meta-schema as one document, which checks a schema several times faster."""
+    top: Any = Draft202012Validator.META_SCHEMA
+    parts = [
+        top,
+        *(SPECIFICATIONS.contents(urljoin(top["$id"], one["$ref"])) for one in top["allOf"]),
+    ]
+    merged = {
+        keyword: {name: rule for part in parts for name, rule in part.get(keyword, {}).items()}
+        for keyword in ("properties", "$defs")
+    }
+    text = json.dumps({"type": top["type"], **merged})
+    text = re.sub(r'"meta/\w+#', '"#', text.replace('"$dynamicRef": "#meta"', '"$ref": "#"'))
+    return Draft202012Validator(json.loads(text), format_checker=FormatChecker(["regex"]))
+
+
 def definition_faults(schema: Schema, *, computable: bool = True) -> list[SchemaFault]:
     """What is wrong with a schema itself."""
     fixed = with_computed(schema, None) if computable else schema
-    meta = Draft202012Validator(
-        Draft202012Validator.META_SCHEMA, format_checker=FormatChecker(["regex"])
-    )
-    faults = [fault for error in meta.iter_errors(fixed) for fault in _explain(error)]
+    faults = [fault for error in _meta_validator().iter_errors(fixed) for fault in _explain(error)]
     for path, inner in subschemas(fixed):
         if "$ref" in inner and dereference(inner, fixed) is None:
             hint = "A `$ref` may only point inside its own schema, such as #/$defs/name."
