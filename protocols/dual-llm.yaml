@@ -53,8 +53,9 @@ rounds:
       Before you take a position, pin down what is being asked. Do not propose a solution yet.
 
       Every plan will be checked against your constraints and prohibitions, so list each one that
-      the brief states, one per item, in the brief's own words, and add none. Whatever you had to
-      supply yourself is an assumption. Then map the decisions, and which waits on which.
+      the brief states, in a list or in passing: one per item, in the brief's own words, adding
+      none. Whatever you had to supply yourself is an assumption. Then map the decisions, and
+      which waits on which.
 
       Ask a question only where the answer would change what the right plan is. It interrupts the
       user, and a good brief needs none. Say what you will assume if it goes unanswered.
@@ -87,7 +88,7 @@ rounds:
       clarified: {from: clarify}  # only the questions that the user answered, with the answers
     prompt: |
       {% include "dual-llm/clarified.md" %}
-      How you framed it:
+      How you framed it (where a question of yours has no answer above, your assumption stands):
       {{ my_frame }}
 
       Now take your own position. Another model is doing the same without seeing yours, and the
@@ -106,10 +107,10 @@ rounds:
     title: Read each other and hunt for contradictions
     ask: [a, b]
     sees:
-      mine: {from: position, by: self}
+      mine: {from: position, by: self, annotations: false}
       their_frame: {from: frame, by: others, fields: [intent, assumptions]}
-      theirs: {from: position, by: others}
-      rules: {from: ledger, kind: [constraint, prohibition]}
+      theirs: {from: position, by: others, annotations: false}
+      rules: {from: ledger, kind: [constraint, prohibition], distinct: true}
       clarified: {from: clarify}
     prompt: {include: dual-llm/cross-read.md}
     output: dual-llm/cross-read
@@ -124,7 +125,11 @@ rounds:
       - {<<: *quotes, at: contradictions.second}
       - {<<: *quotes, at: bypasses}
     ledger:  # the runner numbers these, and from here on nothing can lose one
-      contradiction: {at: contradictions, prefix: C, text: [first.claim, second.claim, conflict]}
+      contradiction:
+        at: contradictions
+        prefix: C
+        text: [first.claim, second.claim, question]
+        link_by: [first.quote, second.quote]
       bypass: {at: bypasses, prefix: B, text: [rule, how]}
 
   - id: rule
@@ -157,9 +162,12 @@ rounds:
     title: Converge, or disagree in the open
     ask: [a, b]
     sees:
-      positions: {from: position}
-      objections: {from: ledger, kind: [contradiction, bypass]}
-      rules: {from: ledger, kind: [constraint, prohibition]}
+      positions: {from: position, annotations: false}
+      objections:
+        from: ledger
+        kind: [contradiction, bypass]
+        fields: [first, second, conflict, question, source, quote, rule, how]
+      rules: {from: ledger, kind: [constraint, prohibition], distinct: true}
       clarified: {from: clarify}
       rulings: {from: rule}
     prompt: {include: dual-llm/synthesis.md}

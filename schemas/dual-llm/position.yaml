@@ -2,7 +2,7 @@ type: object
 additionalProperties: false
 required: [summary, choices, success_criteria, risks, angles]
 properties:
-  summary: {type: string, minLength: 1, description: "the situation and your position, in a few sentences"}
+  summary: {type: string, minLength: 1, description: "what you would do, then why, in a few sentences"}
   choices:
     type: array
     minItems: 1

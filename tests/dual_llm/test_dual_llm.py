@@ -111,7 +111,13 @@ def test_the_report_opens_with_the_decisions_in_the_briefs_language(
     ).report()
     assert re.findall(r"^## (.*)", report, re.MULTILINE)[0] == opening
     assert warning in report
-    assert len(re.findall(r"^- \[.+\] .+ `\[.+\]`  \n  → ", report, re.MULTILINE)) == 6
+    assert len(re.findall(r"^- (?:⚡ )?\[.+\] .+ `\[.+\]`  \n  → ", report, re.MULTILINE)) == 6
+
+
+def test_french_punctuation_keeps_its_spaces(stage):
+    report = stage.run("dual-llm", {"brief": "Move?", "language": "fr"}, yes=True).report()
+    assert "**Intention**\u00a0: " in report
+    assert "«\u00a0" in report
 
 
 def test_every_label_exists_in_every_language():

@@ -183,3 +183,44 @@ def test_a_data_key_beats_a_python_attribute(stage):
         ("rate.a.2", "y"),
     ]
     assert stage.prompt("rate.a.2") == "Rate y"
+
+
+def test_annotations_can_be_hidden(stage):
+    protocol = THREE.replace("Open.}", "Open., validate: [{use: words, max: 1, on_fail: flag}]}")
+    views = "{shown: {from: first}, hidden: {from: first, annotations: false}}"
+    stage.run(
+        protocol
+        + f"  - {{id: read, ask: a, sees: {views}, prompt: '{{{{ shown }}}} / {{{{ hidden }}}}'}}"
+    )
+    shown, _, hidden = stage.prompt("read.a").partition(" / ")
+    assert ("too long" in shown, "too long" in hidden, "said first.b" in hidden) == (
+        True,
+        False,
+        True,
+    )
+
+
+def test_a_distinct_view_asks_once_about_a_rule_that_two_seats_listed(stage):
+    stage.script(
+        {
+            "list.a": ["At most 900 euros."],
+            "list.b": ["at most 900  euros", "At most 500 euros."],
+            "check": {"rules": [{"id": "K1", "status": "kept"}, {"id": "K3", "status": "broken"}]},
+        }
+    )
+    record = stage.run("""
+    seats: {a: {}, b: {}}
+    rounds:
+      - {id: list, ask: [a, b], prompt: List., output: {type: array}, ledger: {rule: {at: "", prefix: K}}}
+      - id: check
+        ask: a
+        sees: {rules: {from: ledger, distinct: true}}
+        prompt: "{{ rules }}"
+        output: {type: object}
+        accounts: [{for: rules, at: rules}]
+    """)
+    assert re.findall(r"K\d", stage.prompt("check.a")) == ["K1", "K3"]
+    assert ([entry.status for entry in record.ledger], record.warnings) == (
+        ["kept", "kept", "broken"],
+        [],
+    )

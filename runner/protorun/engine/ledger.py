@@ -34,6 +34,11 @@ LINK_SIMILARITY = 0.6
 _DIGITS = "0123456789"
 
 
+def wording(entry: LedgerEntry) -> tuple[str, str]:
+    """Equal for entries that repeat each other, but for case, spacing and a final full stop."""
+    return entry.kind, " ".join(entry.text.casefold().split()).rstrip(".。")
+
+
 def _due(accounting: Accounting, views: Views) -> list[str]:
     return [entry["id"] for entry in views[accounting.view]]
 
@@ -110,6 +115,7 @@ def changes_at_close(
     for task in tasks:
         for accounting in round_.accounts:
             links += _collect(task, accounting, state.turns.get(task.id), accounts)
+    accounts |= _of_hidden_repeats(state, round_, accounts)
     fates = {
         entry_id: {"status": _status(said), "accounts": [account.to_dict() for account in said]}
         for entry_id, said in accounts.items()
@@ -176,6 +182,18 @@ def _collect(
         twins = {_id(twin) for item in items for _, twin in paths.select(item, "same_as")}
         links += [[entry_id, other] for other in due if other in twins and other != entry_id]
     return links
+
+
+def _of_hidden_repeats(
+    state: RunState, round_: AskRound, accounts: Mapping[str, list[Account]]
+) -> dict[str, list[Account]]:
+    """A `distinct` view shows one entry for all that repeat it, so they share its accounts."""
+    viewed = {accounting.view for accounting in round_.accounts}
+    if not any(view.distinct and view.name in viewed for view in round_.views):
+        return {}
+    said = {wording(state.entries[entry_id]): given for entry_id, given in accounts.items()}
+    hidden = (entry for entry in state.entries.values() if entry.id not in accounts)
+    return {entry.id: said[wording(entry)] for entry in hidden if wording(entry) in said}
 
 
 def _status(said: list[Account]) -> str:

@@ -53,7 +53,7 @@ def spoken(
         "name": name,
         "round": thing.round,
         "iteration": thing.iteration,
-        "annotations": _annotations(thing.annotations, view),
+        "annotations": _annotations(thing.annotations if view.annotations else (), view),
     }
     who = {"by": seat, "name": None if name.casefold() == seat.casefold() else name}
     if isinstance(thing, Turn):

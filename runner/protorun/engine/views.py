@@ -10,6 +10,7 @@ from typing import Any
 
 from protorun.engine import shown
 from protorun.engine.context import Walk
+from protorun.engine.ledger import wording
 from protorun.journal.record import LedgerEntry, RoundPass, Seat, Turn
 from protorun.language.model import AskRound, View
 from protorun.language.quoting import Shown, ShownList
@@ -50,7 +51,9 @@ class Sight:
             elif source == "notes":
                 found += self._notes(view)
             elif source == "ledger":
-                found += self._entries(view)
+                found += (
+                    _without_repeats(self._entries(view)) if view.distinct else self._entries(view)
+                )
             elif self.walk.protocol.by_id[source].kind == "ask":
                 found += self._turns(view, source)
             else:
@@ -171,6 +174,14 @@ def latest_pass(walk: Walk, round_ids: Iterable[str]) -> RoundPass | None:
         for name in round_ids
     )
     return max(filter(None, lasts), key=lambda done: done.position, default=None)
+
+
+def _without_repeats(entries: Iterable[_Found]) -> Iterable[_Found]:
+    first: dict[tuple[str, str], _Found] = {}
+    for found in entries:
+        assert isinstance(found.thing, LedgerEntry)
+        first.setdefault(wording(found.thing), found)
+    return first.values()
 
 
 def _last_of_each_seat(found: list[_Found], last: int) -> list[_Found]:

@@ -163,6 +163,8 @@ def _view(name: str, spec: Document) -> model.View:
         aliases=tuple(anonymous) if isinstance(anonymous, list) else (),
         # In seat order, a label would give its seat away.
         shuffle=spec.get("shuffle", bool(anonymous)),
+        annotations=spec.get("annotations", True),
+        distinct=spec.get("distinct", False),
     )
 
 

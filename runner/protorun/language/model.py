@@ -86,6 +86,8 @@ class View:
     anonymous: bool = False
     aliases: tuple[str, ...] = ()
     shuffle: bool | str = False
+    annotations: bool = True
+    distinct: bool = False
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ from protorun.report import sections
 from protorun.text.escape import markdown_line
 from protorun.text.outline import outline
 
+_SPACES = (" ", "\u00a0", "\u202f")
+
 
 class _EntryId(str):
     """Tells a template's own printing of an id from a model's mention of it."""
@@ -46,7 +48,9 @@ def render_report(
         if isinstance(value, _EntryId):
             printed.add(value)
         text = outline(value) if isinstance(value, dict | list | bool) else str(value)
-        return " " * text.startswith(" ") + markdown_line(text) + " " * text.lstrip().endswith(" ")
+        # One space at either end is kept, since labels such as French punctuation rely on it.
+        before, after = (end if end in _SPACES else "" for end in (text[:1], text.lstrip()[-1:]))
+        return before + markdown_line(text) + after
 
     headlines = [warning.message for warning in record.warnings if warning.headline]
     body = None

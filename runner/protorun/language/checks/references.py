@@ -16,6 +16,8 @@ _VIEW_KEYS = {
     "by": ("ask", "ledger"),
     "anonymous": ("ask", "judge", "ledger"),
     "shuffle": ("ask", "ledger"),
+    "annotations": ("ask", "ledger"),
+    "distinct": ("ledger",),
     "kind": ("ledger",),
     "fields": ("ask", "judge", "gate", "cast", "ledger", "roles"),
     "iterations": ("ask", "judge", "gate", "cast", "ledger", "notes"),
