@@ -10,7 +10,9 @@ class OpposedPair:
     settings_schema = {
         "type": "object",
         "required": ["view"],
-        "properties": {"view": {"type": "string", "description": "A view of `roles`."}},
+        "properties": {
+            "view": {"type": "string", "format": "view", "description": "A view of `roles`."}
+        },
         "additionalProperties": False,
     }
 

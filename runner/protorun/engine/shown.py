@@ -6,13 +6,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from protorun.journal.record import Annotation, LedgerEntry, Note, RoundPass, Seat, Turn
-from protorun.language.model import View
+from protorun.language.model import VOTER_KEYS, View
 from protorun.language.quoting import Shown
 from protorun.text.outline import outline
 from protorun.text.paths import is_within
-
-# Where a verdict tells who cast which ballot. `ballots` does so by its order alone.
-_VOTER_KEYS = ("seat", "seats", "turn", "ballots", "changes", "warnings")
 
 
 class Reader(dict[str, Any]):
@@ -75,7 +72,7 @@ def spoken(
 
 def _without_voters(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _without_voters(value[key]) for key in value if key not in _VOTER_KEYS}
+        return {key: _without_voters(value[key]) for key in value if key not in VOTER_KEYS}
     return [_without_voters(item) for item in value] if isinstance(value, list) else value
 
 
