@@ -28,7 +28,7 @@ en:
   room_to_improvise: Room to improvise
   assumptions: Assumptions
   your_answers: Your answers
-  level: {low: low, medium: medium, high: high}
+  level: &level_en {low: low, medium: medium, high: high}
   position: Initial position (round 1)
   branches: Decision branches
   depth: depth
@@ -79,7 +79,7 @@ en:
   raised_by: raised by
   same_as: same as
   type: {factual: Factual, logical: Logical, constraint: Constraint, priority: Priority}
-  bypass:
+  bypass: &bypass_en
     diluted_constraint: Diluted constraint
     changed_metric: Changed success metric
     broken_prohibition: Broken prohibition
@@ -119,6 +119,23 @@ en:
   warning_text: >-
     This dialogue tests the internal coherence of a plan, not its external validity or its real
     feasibility. A plan that is logically coherent can still fail in practice.
+  # What the HTML page calls rounds, fields and values that have no label above.
+  rounds:
+    clarify: Your answers
+    rule: Your rulings
+  fields:
+    contradiction: Contradictions
+    bypass: Possible bypasses
+    constraint: Constraints
+    prohibition: Prohibitions
+    first: One side
+    second: The other
+    rule_id: Rule
+    tag: Standing
+    lightning: Striking
+    user_decisions: For you to decide
+  values: *level_en
+  kind: *bypass_en
 
 fr:
   title: Dialogue contradictoire entre deux LLM
@@ -150,7 +167,7 @@ fr:
   room_to_improvise: Marge d'improvisation
   assumptions: Hypothèses
   your_answers: Vos réponses
-  level: {low: faible, medium: moyenne, high: élevée}
+  level: &level_fr {low: faible, medium: moyenne, high: élevée}
   position: Position initiale (Round 1)
   branches: Branches de décision
   depth: profondeur
@@ -201,7 +218,7 @@ fr:
   raised_by: soulevé par
   same_as: rejoint
   type: {factual: Factuelle, logical: Logique, constraint: Contrainte, priority: Priorité}
-  bypass:
+  bypass: &bypass_fr
     diluted_constraint: Contrainte diluée
     changed_metric: Métrique de succès modifiée
     broken_prohibition: Interdiction violée
@@ -241,6 +258,31 @@ fr:
   warning_text: >-
     Seule la cohérence interne du plan est éprouvée ici, et non sa validité externe ou sa
     faisabilité réelle. Un plan sans faille logique peut tout de même échouer sur le terrain.
+  rounds:
+    frame: Cadrage de la demande
+    clarify: Vos réponses
+    rule: Vos arbitrages
+    verdict: Comparaison des deux lectures
+  fields:
+    contradiction: Contradictions
+    bypass: Contournements possibles
+    constraint: Contraintes
+    prohibition: Interdits
+    questions: Questions
+    first: D'un côté
+    second: De l'autre
+    rule: Règle
+    rule_id: Règle
+    how: Comment
+    move: Mouvement
+    tag: Statut
+    angle: Angle
+    potential: Potentiel
+    lightning: Percutant
+    same_as: Identique à
+    user_decisions: À vous de décider
+  values: *level_fr
+  kind: *bypass_fr
 
 zh:
   title: 双模型矛盾对话
@@ -270,7 +312,7 @@ zh:
   room_to_improvise: 自由发挥空间
   assumptions: 假设
   your_answers: 您的答复
-  level: {low: 低, medium: 中, high: 高}
+  level: &level_zh {low: 低, medium: 中, high: 高}
   position: 初始立场（第 1 轮）
   branches: 决策分支
   depth: 深度
@@ -321,7 +363,7 @@ zh:
   raised_by: 提出方
   same_as: 同
   type: {factual: 事实矛盾, logical: 逻辑矛盾, constraint: 约束矛盾, priority: 优先级矛盾}
-  bypass:
+  bypass: &bypass_zh
     diluted_constraint: 约束被稀释
     changed_metric: 成功标准被改动
     broken_prohibition: 违反禁止事项
@@ -359,3 +401,28 @@ zh:
   options: 两个选项
   warning: 提醒
   warning_text: 本对话只检验方案的内部一致性，不检验其外部有效性或实际可行性。逻辑自洽的方案在实践中仍可能失败。
+  rounds:
+    frame: 界定问题
+    clarify: 您的答复
+    rule: 您的裁定
+    verdict: 两次评阅的比较
+  fields:
+    contradiction: 矛盾
+    bypass: 可能的绕过
+    constraint: 约束
+    prohibition: 禁止事项
+    questions: 问题
+    first: 一方
+    second: 另一方
+    rule: 规则
+    rule_id: 规则
+    how: 方式
+    move: 思路
+    tag: 性质
+    angle: 角度
+    potential: 潜力
+    lightning: 亮点
+    same_as: 等同于
+    user_decisions: 由您决定
+  values: *level_zh
+  kind: *bypass_zh

@@ -1,4 +1,5 @@
 en:
+  lead: [conclusions, open_questions, actions]  # the sections that open the HTML page
   colon: ": "
   open_tag: ""
   close_tag: ""
@@ -50,6 +51,17 @@ en:
     conclusions: No conclusions were given.
     open_questions: No open questions were given or raised.
     actions: No suggested actions were given.
+  # What the HTML page calls rounds and fields that have no label above.
+  rounds:
+    seat: The table
+    begin: Start
+    reseat: The new table
+    next: Your choice
+    swap: The new table
+  fields:
+    question: Questions
+    next_question: Proposed next question
+    deeper_question: Or, to go deeper
 
 fr:
   colon: "\u00a0: "
@@ -101,6 +113,23 @@ fr:
     conclusions: Aucune conclusion n'a été fournie.
     open_questions: Aucune question ouverte n'a été fournie ni soulevée.
     actions: Aucune action n'a été suggérée.
+  rounds:
+    casting: Choix des participants
+    seat: La table
+    begin: Ouverture
+    reseat: La nouvelle table
+    speak: Les interventions
+    moderate: La synthèse du modérateur
+    next: Votre choix
+    swap: La nouvelle table
+    closing: Conclusion
+  fields:
+    question: Questions
+    responds_to: En réponse à
+    speech: Intervention
+    diagram: Schéma
+    next_question: Question suivante proposée
+    deeper_question: Ou, pour approfondir
 
 zh:
   colon: ：
@@ -154,3 +183,20 @@ zh:
     conclusions: 未提供最终结论。
     open_questions: 未提供未解决问题，参会者也未提出。
     actions: 未提供行动建议。
+  rounds:
+    casting: 选角
+    seat: 入席
+    begin: 开场
+    reseat: 调整席位
+    speak: 发言
+    moderate: 主持人小结
+    next: 您的选择
+    swap: 调整席位
+    closing: 总结
+  fields:
+    question: 问题
+    responds_to: 回应
+    speech: 发言
+    diagram: 图示
+    next_question: 建议的下一个问题
+    deeper_question: 或者深入
