@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from protorun.language.checks.structure import check_structure
+from protorun.language.schemas import bundled_schema, schema_faults
 from protorun.language.source import parse_yaml
 from protorun.testing import run_scripted
 from support.pages import blocks_of
@@ -51,8 +51,8 @@ def test_every_example_has_the_shape_of_the_language(block):
         wholes = [around([one if kinds & set(one) else {**plain, **one} for one in value])]
     else:
         wholes = [{**around([plain]), **value}, around([{**plain, **value}])]
-    sources = [parse_yaml(json.dumps(whole), block.place) for whole in wholes]
-    assert any(check_structure(one) and not one.problems for one in sources), sources[-1].problems
+    faults = [schema_faults(whole, bundled_schema("protocol.schema")) for whole in wholes]
+    assert [] in faults, faults
 
 
 def test_the_opening_example_stops_when_the_seats_agree(tmp_path):

@@ -1,0 +1,29 @@
+"""The guides, followed from an empty folder."""
+
+import pytest
+
+from support.installing import install
+from support.pages import blocks_of, follow
+
+
+@pytest.mark.slow
+def test_the_tutorial_ends_in_a_finished_run(cli):
+    follow("tutorial.md", cli)
+    cli("export", "last", "-o", "premortem.json")
+    record = cli("show", "last", "--json").json
+    assert record["status"] == "completed"
+    assert [entry["status"] for entry in record["ledger"]] == ["mitigated", "accepted"]
+
+
+@pytest.mark.slow
+def test_the_plugin_guide_ends_in_a_package_that_installs(cli):
+    follow("plugins.md", cli)
+    install(cli.folder, cli)
+    (cli.folder / "config.yaml").write_text("runtimes: {parrot: {words: Wait.}}")
+    record = cli("--config", "config.yaml", "run", "hello", "--runtime", "parrot", "--json").json
+    assert [turn["output"] for turn in record["turns"]] == ["Wait.", "Wait."]
+
+
+def test_the_testing_guide_tests_the_protocol_of_the_language_reference(cli):
+    (cli.folder / "second-opinion.yaml").write_text(blocks_of("language.md")[0].text)
+    assert follow("testing.md", cli) == ["protorun test\n"]
