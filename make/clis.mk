@@ -1,6 +1,8 @@
 CLIS ?= build/clis
-# pi needs Node 22, so the folder gets its own.
-CLI_PACKAGES ?= @anthropic-ai/claude-code @openai/codex @earendil-works/pi-coding-agent node@22
+# pi needs Node 22, so the folder gets its own. Without @latest, npm would pick an older pi
+# to suit the system's Node.
+CLI_PACKAGES ?= @anthropic-ai/claude-code@latest @openai/codex@latest \
+	@earendil-works/pi-coding-agent@latest node@22
 
 .PHONY: test-clis
 
