@@ -102,7 +102,7 @@ def test_a_quote_links_to_its_highlight_in_the_right_mouth(stage, page_of):
         (link,) = [href for href in hrefs(page, f"entry-{entry}") if href.startswith("#quote")]
         assert origin in page[link[1:]].within
         assert f"#entry-{entry}" in hrefs(page, origin)
-    assert "unverified These words are not in the source." in page["entry-C4"].words
+    assert "quote not verified These words are not in the source." in page["entry-C4"].words
 
 
 def test_votes_and_answers_are_drawn_by_round(stage, page_of):

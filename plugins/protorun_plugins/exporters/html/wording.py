@@ -51,6 +51,8 @@ _WORDS = {
     "ruling": ("Your answer", "Votre réponse", "您的答复"),
     "in_context": ("See where it was said", "Voir dans son contexte", "查看原文"),
     "quoted_in": ("Quoted in {}", "Cité dans {}", "被 {} 引用"),
+    "quote_verified": ("quote verified", "citation vérifiée", "引文已核实"),
+    "quote_unverified": ("quote not verified", "citation non vérifiée", "引文未核实"),
     "not_found": (
         "These words are not in the source.",
         "Ces mots ne figurent pas dans la source.",
