@@ -45,7 +45,20 @@ TALK = """
       - {id: sign, prompt: Sign it?, gate: {choices: [sign, refuse], default: sign}}
 """
 KEYS = st.sampled_from(
-    ["winner", "answered", "asked", "items", "item", "tally", "first", "score", "seats", "id", "status", "reason"]
+    [
+        "winner",
+        "answered",
+        "asked",
+        "items",
+        "item",
+        "tally",
+        "first",
+        "score",
+        "seats",
+        "id",
+        "status",
+        "reason",
+    ]
 )
 JSON_VALUES = st.recursive(
     st.none()
