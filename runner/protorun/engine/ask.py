@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Iterator
 
 from protorun.engine import ledger
+from protorun.engine.asking import OutOfAttempts
 from protorun.engine.budget import BudgetError
 from protorun.engine.context import Suspended, Walk
 from protorun.engine.turn import Task, record_turn, take_turn
@@ -27,15 +28,26 @@ async def run_ask(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
     waves = [[seat] for seat in opened.seats] if round_.in_turn else [opened.seats]
     tasks: list[Task] = []
     failures: dict[str, ProtorunError] = {}
-    absent: set[str] = set()
+    standing = _standing_failures(walk, opened, needed)
     for wave in waves:
         wave_tasks = [task for seat_id in wave for task in _tasks(walk, round_, opened, seat_id)]
         tasks += wave_tasks
-        failures |= await _run_together(walk, wave_tasks)
+        failed = await _run_together(walk, [task for task in wave_tasks if task.id not in standing])
+        failures |= {task.id: standing[task.id] for task in wave_tasks if task.id in standing}
+        failures |= failed
         absent = {task.seat.id for task in tasks if task.id in failures}
         if len(opened.seats) - len(absent) < needed:
             raise _short_of_quorum(opened, needed, failures)
     _close(walk, round_, opened, tasks, {turn: error.message for turn, error in failures.items()})
+
+
+def _standing_failures(walk: Walk, opened: RoundPass, needed: int) -> dict[str, ProtorunError]:
+    """Seats that failed just before a crash stay absent, if the round can close without them."""
+    recent = walk.state.recent_failures
+    seats = {turn: seat for turn, seat in recent.items() if turn.startswith(f"{opened.id}.")}
+    if len(opened.seats) - len(set(seats.values())) < needed:
+        return {}
+    return {turn: CallError(walk.state.failures[turn]) for turn in seats}
 
 
 def cut_short(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
@@ -123,7 +135,9 @@ async def _run(walk: Walk, task: Task) -> None:
     try:
         await take_turn(walk, task)
     except (CallError, UnreadableReplyError) as error:
-        walk.journal.write("turn.failed", turn=task.id, seat=task.seat.id, reason=error.message)
+        spent = error.spent if isinstance(error, OutOfAttempts) else {}
+        who = {"turn": task.id, "seat": task.seat.id}
+        walk.journal.write("turn.failed", **who, reason=error.message, spent=spent)
         raise
 
 

@@ -22,6 +22,14 @@ _MOST_FAULTS_TOLD = 20
 _PLUGIN_REPAIRS = 1
 
 
+class OutOfAttempts(UnreadableReplyError):
+    """`spent`, once journalled, makes a resume ask afresh where it would read the same replies."""
+
+    def __init__(self, message: str, hint: str, spent: Mapping[str, int]) -> None:
+        super().__init__(message, hint)
+        self.spent = spent
+
+
 class Question:
     """One prompt and its repairs. Attempt N is the call `KEY/N`."""
 
@@ -76,18 +84,14 @@ class Question:
             turns = [("user", f"{self.prompt}\n\nAn earlier attempt failed:\n{listing}")]
         self.messages = [Message(role, content) for role, content in turns]
 
-    def unreadable(self) -> UnreadableReplyError:
+    def unreadable(self) -> OutOfAttempts:
         tries = "1 attempt" if self.attempts == 1 else f"{self.attempts} attempts"
         faults = " ".join(self.faults[:3])
-        return UnreadableReplyError(
+        return OutOfAttempts(
             f"{self.caller.assignment} gave no usable reply in {tries}. {faults}",
             "Resume to ask afresh, with another model if need be: --runtime SEAT=NAME[:MODEL].",
+            {self.first.id: self.start + self.attempts},
         )
-
-    def give_up(self) -> None:
-        """Let a resume start afresh, where it would otherwise read the same replies again."""
-        count = self.start + self.attempts
-        self.walk.journal.write("attempts.spent", key=self.first.id, count=count)
 
 
 class PluginContext:
@@ -98,7 +102,7 @@ class PluginContext:
     ) -> None:
         self._walk, self._name, self._opened = walk, name, opened
         self._turn, self._seat = turn, seat
-        self._exhausted: Question | None = None
+        self._spent: dict[str, int] = {}
 
     def _assignment(self) -> Assignment:
         return self._walk.seating.for_plugin(self._name, self._seat)
@@ -126,8 +130,9 @@ class PluginContext:
             if not reading.faults:
                 return reading.value
             question.reject(call, reading.faults)
-        self._exhausted = question
-        raise question.unreadable()
+        error = question.unreadable()
+        self._spent.update(error.spent)
+        raise error
 
     async def run(
         self, method: Callable[..., Any], subject: Any, convert: Callable[..., Any]
@@ -137,10 +142,11 @@ class PluginContext:
             result = method(subject, self)
             result = await result if inspect.isawaitable(result) else result
             return json.loads(json.dumps(convert(result), allow_nan=False))
-        except UnreadableReplyError:
-            if self._exhausted:
-                self._exhausted.give_up()
-            raise
+        except UnreadableReplyError as error:
+            # A turn journals this with its failure, in one event that no crash can split.
+            if self._turn is None:
+                self._walk.journal.write("attempts.spent", spent=self._spent)
+            raise OutOfAttempts(error.message, error.hint, self._spent) from None
         except (ProtorunError, Suspended):
             raise
         except Exception as error:

@@ -38,6 +38,8 @@ async def make_call(walk: Walk, caller: Caller, request: Request) -> Call:
     about = {"id": request.id, "purpose": request.purpose, "turn": caller.turn, "seat": caller.seat}
 
     def listen(event: Mapping[str, Any]) -> None:
+        if event["type"] in ("call.started", "call.retry"):
+            journal.check_writable()  # A reply that cannot be kept is not worth paying for.
         if event["type"] == "warning":
             told = notice("runtime", event["message"], warning=True, headline=event["headline"])
             journal.say_once(told)

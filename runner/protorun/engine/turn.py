@@ -82,7 +82,6 @@ async def take_turn(walk: Walk, task: Task) -> None:
         if outcome.fatal:
             break
     if usable is None:
-        question.give_up()
         raise question.unreadable()
     _add_replaced(usable.settlement, replaced)
     _accept(walk, task, usable, question, told)

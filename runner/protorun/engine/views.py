@@ -123,7 +123,15 @@ class Sight:
             return here[depth - 1] - source.path[depth - 1] if same_outer else 2
         if here:
             return here[0]  # What came before the loop counts as its iteration 0.
-        return (self.state.rounds[loops[0]].iterations or 0) - source.path[0] if loops else 0
+        return self._last_iteration(loops[0]) - source.path[0] if loops else 0
+
+    def _last_iteration(self, loop_id: str) -> int:
+        """A loop that its caller ended has no count: it got as far as anyone spoke or answered."""
+        if count := self.state.rounds[loop_id].iterations:
+            return count
+        inside = (r.id for r in self.walk.protocol.by_id.values() if loop_id in r.loops)
+        passes = (done for name in inside for done in self.state.record.passes[name])
+        return max((p.path[0] for p in passes if p.turns or p.gate or p.verdict), default=1)
 
     def _seat_order(self, found: Mapping[str, list[_Found]], reverse: bool) -> dict[str, int]:
         """One order of seats for all of the call's views, so that a label means one seat."""

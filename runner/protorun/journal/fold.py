@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +12,14 @@ from protorun.journal.record import Record
 Event = Mapping[str, Any]
 
 _ENVELOPE = ("seq", "at", "type")
+
+
+def _notice(warning: bool, **notice: Any) -> tuple[bool, parts.Notice]:
+    return warning, parts.Notice(**notice)
+
+
+def _entry(annotations: list[dict[str, Any]], **data: Any) -> parts.LedgerEntry:
+    return parts.LedgerEntry(**data, annotations=[parts.Annotation(**note) for note in annotations])
 
 
 class RunState:
@@ -39,20 +47,23 @@ class RunState:
         # For a question whose repairs ran out: how many of its calls are used up.
         self.spent: dict[str, int] = {}
         self.failures: dict[str, str] = {}
+        # The seat of each turn that failed since the run last stopped in good order.
+        self.recent_failures: dict[str, str] = {}
         self.told: set[tuple[str, str, str | None]] = set()
         self._turn_usage: dict[str, parts.Usage] = defaultdict(parts.Usage)
         self._lengths_at_open: dict[str, tuple[int, int, int, int]] = {}
 
     def apply(self, event: Event) -> None:
+        """Each method reads all that it needs first, so an event it cannot take changes nothing."""
         data = {key: value for key, value in event.items() if key not in _ENVELOPE}
-        for notice in data.pop("notices", ()):
-            self._notice(**notice)
+        at, notices = event["at"], [_notice(**notice) for notice in data.pop("notices", ())]
         getattr(self, "_on_" + event["type"].replace(".", "_"))(**data)
-        self.record.updated = event["at"]
-
-    def _notice(self, warning: bool, **notice: Any) -> None:
-        self.told.add((notice["kind"], notice["message"], notice["where"]))
-        (self.record.warnings if warning else self.record.notices).append(parts.Notice(**notice))
+        for warning, notice in notices:
+            self.told.add((notice.kind, notice.message, notice.where))
+            (self.record.warnings if warning else self.record.notices).append(notice)
+        if event["type"] == "round.closed":
+            self._put_in_order(data["id"], data.get("turns"))
+        self.record.updated = at
 
     def _on_notice(self) -> None:
         """An event that only carries notices."""
@@ -63,16 +74,17 @@ class RunState:
 
     def _on_run_stopped(self, status: str, error: str | None = None) -> None:
         self.record.status, self.record.error = status, error
+        self.recent_failures.clear()
 
     def _on_decided(self, key: str, value: Any) -> None:
         self.decisions[key] = value
 
     def _on_seats_changed(self, joined: list[dict[str, Any]], left: list[str]) -> None:
-        for seat in joined:
-            if seat["id"] not in self.seats:
-                self.seats[seat["id"]] = parts.Seat(**seat)
-                self.record.seats.append(self.seats[seat["id"]])
-            self.seats[seat["id"]].present = True
+        for seat in [parts.Seat(**data) for data in joined]:
+            if seat.id not in self.seats:
+                self.seats[seat.id] = seat
+                self.record.seats.append(seat)
+            self.seats[seat.id].present = True
         for seat_id in left:
             self.seats[seat_id].present = False
 
@@ -82,6 +94,7 @@ class RunState:
             seat.runtime, seat.plugin = assigned["runtime"], assigned["plugin"]
             seat.model = assigned["model"]
         self.record.pending[:] = [p for p in self.record.pending if p.seat not in runtimes]
+        self.recent_failures = {t: s for t, s in self.recent_failures.items() if s not in runtimes}
 
     def _on_round_opened(self, **data: Any) -> None:
         record = self.record
@@ -123,11 +136,13 @@ class RunState:
     def _on_reply_rejected(self, call: str, faults: list[str]) -> None:
         self.calls[call].faults = faults
 
-    def _on_attempts_spent(self, key: str, count: int) -> None:
-        self.spent[key] = count
+    def _on_attempts_spent(self, spent: Mapping[str, int]) -> None:
+        self.spent.update(spent)
 
-    def _on_turn_failed(self, turn: str, seat: str, reason: str) -> None:
+    def _on_turn_failed(self, turn: str, seat: str, reason: str, spent: Mapping[str, int]) -> None:
+        self.spent.update(spent)
         self.failures[turn] = reason
+        self.recent_failures[turn] = seat
 
     def _on_turn_accepted(self, within: str, **data: Any) -> None:
         for key in ("annotations", "dropped"):
@@ -135,6 +150,7 @@ class RunState:
         turn = parts.Turn(**data, usage=self._turn_usage[data["id"]])
         self.rounds[within].turns.append(turn)
         self.turns[turn.id] = turn
+        self.recent_failures.pop(turn.id, None)
         self.record.turns.append(turn)
 
     def _on_gate_answered(self, **data: Any) -> None:
@@ -142,54 +158,61 @@ class RunState:
         self.rounds[answer.id].gate = answer
         self.record.gates.append(answer)
         for answered in answer.entries:
-            ruling = {"gate": answer.id, "text": answered["answer"]}
-            self.entries[answered["id"]].rulings.append(ruling)
+            if entry := self.entries.get(answered["id"]):
+                entry.rulings.append({"gate": answer.id, "text": answered["answer"]})
         self._settle(answer.id)
 
     def _on_round_closed(self, id: str, **outcome: Any) -> None:
         closed = self.rounds[id]
-        closed.state = "closed"
-        closed.reason, closed.iterations = outcome.get("reason"), outcome.get("iterations")
-        self.record.pending.clear()
-        if "turns" in outcome:
-            self._close_turns(closed, outcome["turns"])
-        closed.absences = [parts.Absence(**absence) for absence in outcome.get("absences", ())]
-        self.record.absences += closed.absences
-        if "verdict" in outcome:
-            closed.verdict = parts.Verdict(**outcome["verdict"])
-            self.record.verdicts.append(closed.verdict)
-        if closed.gate:
-            closed.gate.shared = outcome["shared"]
+        if closed.state != "open":
+            raise ValueError(f"{id} is not open")
+        absences = [parts.Absence(**absence) for absence in outcome.get("absences", ())]
+        verdict = parts.Verdict(**outcome["verdict"]) if "verdict" in outcome else None
+        ledger = outcome.get("ledger", {})
+        entries = [_entry(**data) for data in ledger.get("entries", ())]
+        known = ChainMap({entry.id: entry for entry in entries}, self.entries)
+        links = [(known[one], known[other]) for one, other in ledger.get("links", ())]
+        fates = [
+            (known[entry_id], fate["status"], [parts.Account(**said) for said in fate["accounts"]])
+            for entry_id, fate in ledger.get("fates", {}).items()
+        ]
         if "cast" in outcome:
             self._on_seats_changed(**outcome["cast"])
             closed.seats = outcome["members"]
-        self._update_ledger(closed, **outcome.get("ledger", {}))
-        self._lengths_at_open.pop(id)
+        if closed.gate:
+            closed.gate.shared = outcome["shared"]
+        closed.state, closed.absences, closed.verdict = "closed", absences, verdict
+        closed.reason, closed.iterations = outcome.get("reason"), outcome.get("iterations")
+        self.record.pending.clear()
+        self.record.absences += absences
+        self.record.verdicts += [verdict] if verdict else []
+        closed.entries += entries
+        self.record.ledger += entries
+        self.entries.update((entry.id, entry) for entry in entries)
+        for pair in links:
+            for one, other in (pair, pair[::-1]):
+                if other.id not in one.linked:
+                    one.linked.append(other.id)
+        for entry, status, accounts in fates:
+            entry.status = status
+            entry.accounts += accounts
 
-    def _close_turns(self, closed: parts.RoundPass, order: list[str]) -> None:
-        """Put the round in seat order, so that the record never depends on who was faster."""
+    def _put_in_order(self, pass_id: str, order: list[str] | None) -> None:
+        """Put a closed round in seat order, so that the record never depends on who was faster."""
+        turns, calls, warnings, notices = self._lengths_at_open.pop(pass_id)
+        if order is None:
+            return
+        record, closed = self.record, self.rounds[pass_id]
         rank = {turn_id: index for index, turn_id in enumerate(order)}
-        record = self.record
-        turns, calls, warnings, notices = self._lengths_at_open[closed.id]
-        closed.turns.sort(key=lambda turn: rank[turn.id])
+
+        def place(told: parts.Notice) -> tuple[int, str]:
+            # A runtime's remark belongs to no turn: whichever call met it first made it.
+            return rank.get(told.where or "", -1), told.message if told.kind == "runtime" else ""
+
+        closed.turns.sort(key=lambda turn: rank.get(turn.id, 0))
         record.turns[turns:] = closed.turns
         record.calls[calls:] = sorted(record.calls[calls:], key=lambda c: rank.get(c.turn or "", 0))
         for told, start in ((record.warnings, warnings), (record.notices, notices)):
-            told[start:] = sorted(told[start:], key=lambda n: rank.get(n.where or "", -1))
+            told[start:] = sorted(told[start:], key=place)
         for turn in closed.turns:
             self.spoken.setdefault(turn.round, {}).setdefault(turn.seat, []).append((closed, turn))
-
-    def _update_ledger(self, closed: parts.RoundPass, **changes: Any) -> None:
-        for data in changes.get("entries", ()):
-            notes = [parts.Annotation(**note) for note in data["annotations"]]
-            entry = parts.LedgerEntry(**{**data, "annotations": notes})
-            self.entries[entry.id] = entry
-            closed.entries.append(entry)
-            self.record.ledger.append(entry)
-        for pair in changes.get("links", ()):
-            for one, other in (pair, pair[::-1]):
-                if other not in self.entries[one].linked:
-                    self.entries[one].linked.append(other)
-        for entry_id, fate in changes.get("fates", {}).items():
-            self.entries[entry_id].status = fate["status"]
-            self.entries[entry_id].accounts += [parts.Account(**a) for a in fate["accounts"]]

@@ -7,171 +7,164 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from protorun.errors import RunBusyError, StoreError, UsageError
+from protorun.errors import RunBusyError, UsageError
+from protorun.journal import locks
+from protorun.journal.private_files import (
+    LineFile,
+    append_durably,
+    explained,
+    make_folder,
+    replace_file,
+    sync_folder,
+)
 from protorun.journal.record import RunSummary
-from protorun.journal.store import is_run_id
-from protorun.text.files import write_atomically
+from protorun.journal.store import check_run_id, is_run_id
 
 JOURNAL, NOTES, SUMMARY = "journal.jsonl", "notes.jsonl", "summary.json"
+_JOURNAL_LOCK, _NOTES_LOCK = "journal.lock", "notes.lock"
 
-# Long enough to outlast a reader that is only checking whether the run is active.
-_LOCK_WAIT_SECONDS = 0.3
-
-
-@contextmanager
-def _explained(action: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(
-            f"Cannot {action} {path}: {error.strerror or error}.",
-            "Free some space or correct the permissions. PROTORUN_HOME moves where runs are kept.",
-        ) from error
+# Long enough to outlast a process that only records an answer.
+_JOURNAL_WAIT_SECONDS = 0.3
+_NOTES_WAIT_SECONDS = 60
 
 
-class _LineFile:
-    """A file of lines, opened by the one process that may extend it."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
-        self.descriptor = os.open(path, flags, 0o600)
-        # A last line with no end was being written at a crash, and nothing has used it.
-        self.size = path.read_bytes().rfind(b"\n") + 1
-        os.ftruncate(self.descriptor, self.size)
-
-    def append(self, line: bytes) -> None:
-        data = memoryview(line + b"\n")
-        with _explained("write to", self.path):
-            try:
-                while data:
-                    data = data[os.write(self.descriptor, data) :]
-            except OSError:
-                os.ftruncate(self.descriptor, self.size)
-                raise
-        self.size += len(line) + 1
-
-    def sync(self) -> None:
-        with _explained("write to", self.path):
-            os.fsync(self.descriptor)
-
-    def close(self) -> None:
-        os.close(self.descriptor)
-
-    def extend_and_close(self, lines: list[bytes]) -> None:
-        try:
-            self.append(b"\n".join(lines))
-            self.sync()
-        finally:
-            self.close()
+def _write_summary(folder: Path, summary: RunSummary) -> None:
+    replace_file(folder / SUMMARY, json.dumps(summary.to_dict()).encode())
 
 
-class _FolderWriter(_LineFile):
-    def __init__(self, folder: Path, lock: BaseFileLock) -> None:
-        super().__init__(folder / JOURNAL)
-        self.lock = lock
+class _FolderWriter(LineFile):
+    def __init__(self, folder: Path, release: locks.Release) -> None:
+        super().__init__(folder / JOURNAL, create=False)
+        self._release = release
 
     def summarize(self, summary: RunSummary) -> None:
-        with _explained("write to", self.path.parent):
-            write_atomically(self.path.with_name(SUMMARY), json.dumps(summary.to_dict()))
+        with explained("write to", self.path.parent):
+            _write_summary(self.path.parent, summary)
 
     def close(self) -> None:
-        super().close()
-        self.lock.release()
+        try:
+            super().close()
+        finally:
+            self._release()
 
 
 class FolderStore:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def _lock(self, run_id: str, name: str = "journal.lock") -> BaseFileLock:
-        return FileLock(self.root / run_id / name, mode=0o600, thread_local=False)
+    def _folder(self, run_id: str) -> Path:
+        """The only way from an id to a path, so that no id can lead out of the store."""
+        check_run_id(run_id)
+        return self.root / run_id
 
-    def _acquire(self, run_id: str) -> BaseFileLock:
-        lock = self._lock(run_id)
-        with _explained("write to", self.root / run_id), suppress(Timeout):
-            lock.acquire(timeout=_LOCK_WAIT_SECONDS)
-            return lock
+    def _acquire(self, run_id: str, name: str, wait: float) -> locks.Release:
+        with explained("write to", self._folder(run_id)):
+            if release := locks.acquire(self._folder(run_id) / name, wait):
+                return release
         raise RunBusyError(
             f"Another process is working on run {run_id}.",
             f"Wait for it, then look at the result with: protorun show {run_id}",
         )
 
     def create(self, summary: RunSummary, lines: list[bytes]) -> None:
-        with _explained("create a run in", self.root):
-            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = self._folder(summary.run)
+        with explained("create a run in", self.root):
+            make_folder(self.root)
             draft = Path(tempfile.mkdtemp(prefix=".new-", dir=self.root))
             try:
-                _LineFile(draft / JOURNAL).extend_and_close(lines)
-                (draft / SUMMARY).write_text(json.dumps(summary.to_dict()))
-                draft.rename(self.root / summary.run)
+                _write_summary(draft, summary)
+                append_durably(draft / JOURNAL, lines)
+                draft.rename(folder)
             except OSError:
-                if not self.exists(summary.run):
-                    raise
-                hint = f"Choose another id, or carry on with: protorun resume {summary.run}"
-                raise UsageError(f"There is already a run `{summary.run}`.", hint) from None
+                if self.exists(summary.run):
+                    hint = f"Choose another id, or carry on with: protorun resume {summary.run}"
+                    raise UsageError(f"There is already a run `{summary.run}`.", hint) from None
+                if os.path.lexists(folder):
+                    message = f"{folder} is in the way, and is not a run."
+                    raise UsageError(message, "Choose another id, or remove it.") from None
+                raise
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
+            sync_folder(self.root)
 
     def open(self, run_id: str) -> _FolderWriter:
-        lock = self._acquire(run_id)
+        release = self._acquire(run_id, _JOURNAL_LOCK, _JOURNAL_WAIT_SECONDS)
         try:
-            with _explained("write to", self.root / run_id):
-                return _FolderWriter(self.root / run_id, lock)
-        except StoreError:
-            lock.release()
+            with explained("write to", self._folder(run_id) / JOURNAL):
+                return _FolderWriter(self._folder(run_id), release)
+        except BaseException:
+            release()
             raise
 
-    def _lines(self, path: Path) -> list[bytes]:
-        with _explained("read", path):
-            return path.read_bytes().split(b"\n")[:-1]
-
     def read(self, run_id: str, start: int = 0) -> list[bytes]:
-        return self._lines(self.root / run_id / JOURNAL)[start:]
+        path = self._folder(run_id) / JOURNAL
+        with explained("read", path):
+            return path.read_bytes().split(b"\n")[start:-1]
 
     def post(self, run_id: str, line: bytes) -> None:
-        with _explained("write to", self.root / run_id), self._lock(run_id, "notes.lock"):
-            _LineFile(self.root / run_id / NOTES).extend_and_close([line])
+        path = self._folder(run_id) / NOTES
+        release = self._acquire(run_id, _NOTES_LOCK, _NOTES_WAIT_SECONDS)
+        try:
+            with explained("write to", path):
+                append_durably(path, [line])
+        finally:
+            release()
 
     def posted(self, run_id: str) -> list[bytes]:
-        path = self.root / run_id / NOTES
-        return self._lines(path) if path.exists() else []
+        path = self._folder(run_id) / NOTES
+        with explained("read", path), suppress(FileNotFoundError):
+            return path.read_bytes().split(b"\n")[:-1]
+        return []
 
     def exists(self, run_id: str) -> bool:
-        return is_run_id(run_id) and os.path.isfile(self.root / run_id / JOURNAL)
+        return is_run_id(run_id) and os.path.isfile(self._folder(run_id) / JOURNAL)
 
     def is_active(self, run_id: str) -> bool:
-        try:
-            with self._lock(run_id).acquire(timeout=0):
-                return False
-        except OSError as error:
-            return isinstance(error, Timeout)
+        return locks.is_held(self._folder(run_id) / _JOURNAL_LOCK)
 
     def summaries(self) -> Iterator[RunSummary]:
-        with _explained("read", self.root):
+        with explained("read", self.root):
             names = os.listdir(self.root) if self.root.is_dir() else []
         for name in filter(is_run_id, names):
-            try:
-                with open(os.path.join(self.root, name, SUMMARY), "rb") as file:
-                    yield RunSummary(**{**json.loads(file.read()), "run": name})
-            except (OSError, ValueError, TypeError):
-                # The summary is only a cache: `running` sends the reader to the journal.
-                if self.exists(name):
-                    yield RunSummary(name, "?", "running", "")
+            if summary := self._cached_summary(name) or self._guessed_summary(name):
+                yield summary
+
+    def _cached_summary(self, run_id: str) -> RunSummary | None:
+        with suppress(OSError, ValueError, TypeError):
+            with open(os.path.join(self.root, run_id, SUMMARY), "rb") as file:
+                summary = RunSummary(**{**json.loads(file.read()), "run": run_id})
+            datetime.fromisoformat(summary.started)
+            texts = (summary.protocol, summary.status, summary.subject)
+            if all(isinstance(text, str) for text in texts) and isinstance(summary.tags, dict):
+                return summary
+        return None
+
+    def _guessed_summary(self, run_id: str) -> RunSummary | None:
+        """The summary is only a cache: `running` sends the reader to the journal."""
+        try:
+            written = (self._folder(run_id) / JOURNAL).stat().st_mtime
+        except OSError:
+            return None
+        return RunSummary(run_id, "?", "running", datetime.fromtimestamp(written, UTC).isoformat())
 
     def remove(self, run_id: str) -> None:
-        lock = self._acquire(run_id)
+        folder = self._folder(run_id)
+        release = self._acquire(run_id, _JOURNAL_LOCK, _JOURNAL_WAIT_SECONDS)
         try:
-            with _explained("remove", self.root / run_id):
-                (self.root / run_id / JOURNAL).unlink()
+            with explained("remove", folder):
+                if folder.is_symlink():
+                    folder.unlink()  # What it points to is outside the store.
+                    return
+                # In this order, a crash cannot leave a listed run that has no journal.
+                (folder / SUMMARY).unlink(missing_ok=True)
+                (folder / JOURNAL).unlink()
         finally:
-            lock.release()
-        shutil.rmtree(self.root / run_id, ignore_errors=True)
+            release()
+        shutil.rmtree(folder, ignore_errors=True)
 
     def locate(self, run_id: str) -> str:
-        return str(self.root / run_id / JOURNAL)
+        return str(self._folder(run_id) / JOURNAL)

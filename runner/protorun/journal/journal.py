@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import asyncio
-import json
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from protorun.errors import StoreError
+from protorun.journal import salvage
 from protorun.journal.fold import Event, RunState
+from protorun.journal.lines import decode, encode, stated_format
 from protorun.journal.record import FORMAT, Note, Notice, Record, RunSummary
 from protorun.journal.store import Store, Writer
 
 Observer = Callable[[Event], None]
 
 _SUBJECT_LENGTH = 80
+_MOST_DAMAGE_TOLD = 20
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 
 
@@ -37,9 +40,17 @@ def notice(
     return {**fields, "warning": warning, "headline": headline}
 
 
-def _encode(value: Mapping[str, Any]) -> bytes:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-    return text.encode(errors="replace")
+def _stored(line: bytes) -> Event:
+    event = decode(line)
+    assert event is not None, "a line that was just encoded"
+    return event
+
+
+def _cut_at(line: int) -> str:
+    return (
+        f"Restore the file from a backup. Or keep a copy, delete line {line} and all after it, "
+        "and pay again for the calls in them."
+    )
 
 
 def _summary(record: Record) -> RunSummary:
@@ -56,14 +67,20 @@ class Journal:
         self.store = store
         self.run_id = run_id
         self.observers: list[Observer] = []
-        self.damage: list[str] = []
         self._writer: Writer | None = None
         self._unsynced = False
+        # What stopped a write since the journal was last taken.
+        self._failure: BaseException | None = None
+        # Why the journal cannot be extended: events are lost from the middle of it.
+        self._loss: StoreError | None = None
+        # Lines read, and the number of the last event that was understood.
+        self._length = self._seq = 1
+        # The first of the unreadable lines since that event.
+        self._unreadable_from: int | None = None
+        self._damaged_lines = 0
         lines = store.read(run_id) if lines is None else lines
-        self.state = self._begin(lines[0] if lines else b"")
+        self._begin(lines or [b""])
         self.state.record.run = run_id
-        self._length = 1
-        self._seq = 1
         self._fold(lines[1:])
         self.read_notes()
 
@@ -71,69 +88,101 @@ class Journal:
     def create(cls, store: Store, events: list[dict[str, Any]]) -> Journal:
         """A new run from its first events, of which the first is `run.started`."""
         events = [{"format": FORMAT, **events[0]}, *events[1:]]
-        lines = [_encode({"seq": n, "at": now(), **event}) for n, event in enumerate(events, 1)]
-        summary = _summary(RunState(json.loads(lines[0])).record)
+        lines = [encode({"seq": n, "at": now(), **event}) for n, event in enumerate(events, 1)]
+        summary = _summary(RunState(_stored(lines[0])).record)
         store.create(summary, lines)
         return cls(store, summary.run, lines)
 
-    def _begin(self, line: bytes) -> RunState:
-        where = self.store.locate(self.run_id)
+    def _begin(self, lines: list[bytes]) -> None:
+        first = decode(lines[0])
+        stated = first.get("format") if first else stated_format(lines[0])
+        if isinstance(stated, int) and stated > FORMAT:
+            where = self.store.locate(self.run_id)
+            message = f"{where} is in format {stated}, from a later protorun."
+            raise StoreError(message, "Upgrade protorun to open it.")
         try:
-            first = json.loads(line)
-            if first["format"] > FORMAT:
-                message = f"{where} is in format {first['format']}, from a later protorun."
-                raise StoreError(message, "Upgrade protorun to open it.")
-            return RunState(first)
+            self.state = RunState(first or {})
         except _UNREADABLE:
-            message = f"{where}:1: the first line, which holds the protocol, is damaged."
-            raise StoreError(message, "Restore the file from a backup.") from None
+            times = (event.get("at") for event in map(decode, lines) if event)
+            self.state = RunState(salvage.stand_in_start(self.run_id, next(times, None)))
+            told = self._warn("the first line, which holds the protocol and inputs, is damaged")
+            self._lose(told, "Restore the file from a backup.")
 
     def _fold(self, lines: list[bytes]) -> None:
         for line in lines:
             self._length += 1
-            self._seq += 1
-            try:
-                event = json.loads(line)
-                if event["seq"] < self._seq:
-                    self._seq -= 1
-                    raise ValueError
-                if event["seq"] > self._seq:
-                    self._seq = event["seq"]
-                    self._note_damage("lines are missing before this one")
-                self.state.apply(event)
-            except _UNREADABLE:
-                self._note_damage("this line cannot be read")
-            else:
-                self.tell(event)
+            event = decode(line)
+            if event and isinstance(event.get("seq"), int):
+                self._take(event)
+            elif line.strip():
+                # Whether an event went with it shows in the number of the next one.
+                self._warn("this line is damaged, and is left out")
+                self._unreadable_from = self._unreadable_from or self._length
 
-    def _note_damage(self, reason: str) -> None:
-        self.damage.append(f"{self.store.locate(self.run_id)}:{self._length}: {reason}.")
-        self.state.record.warnings.append(Notice("damage", self.damage[-1], headline=True))
+    def _take(self, event: Event) -> None:
+        since, self._unreadable_from = self._unreadable_from, None
+        if event["seq"] <= self._seq:
+            told = self._warn("this line is repeated or out of order, and is left out")
+            self._lose(told, _cut_at(self._length))
+            return
+        if event["seq"] > self._seq + 1 and since:
+            self._lose(self._at(since, "this line is damaged"), _cut_at(since))
+        elif event["seq"] > self._seq + 1:
+            self._lose(self._warn("lines are missing before this one"), _cut_at(self._length))
+        self._seq = event["seq"]
+        try:
+            self.state.apply(salvage.fitted(self.state, event) if self._loss else event)
+        except _UNREADABLE:
+            told = self._warn("this release cannot read this line, which is left out")
+            self._lose(told, "If a later protorun wrote it, upgrade.")
+        else:
+            self.tell(event)
+
+    def _at(self, line: int, reason: str) -> str:
+        return f"{self.store.locate(self.run_id)}:{line}: {reason}."
+
+    def _warn(self, reason: str) -> str:
+        message = self._at(self._length, reason)
+        self._damaged_lines += 1
+        if self._damaged_lines <= _MOST_DAMAGE_TOLD:
+            more = " Further damage is not listed." * (self._damaged_lines == _MOST_DAMAGE_TOLD)
+            self.state.record.warnings.append(Notice("damage", message + more, headline=True))
+        return message
+
+    def _lose(self, message: str, remedy: str) -> None:
+        hint = f"{remedy}\nWhat is intact can still be read with: protorun show {self.run_id}"
+        self._loss = self._loss or StoreError(f"The run cannot go on. {message}", hint)
 
     def refresh(self) -> None:
         """Take in what other processes wrote. A run whose process died is `interrupted`."""
         record = self.state.record
-        # Asked before reading, so that a writer which finishes in between is not taken for dead.
-        active = self.store.is_active(self.run_id)
-        self._fold(self.store.read(self.run_id, self._length))
+        while True:
+            # Dead only if nobody had the run and nothing was written since, so that a writer
+            # which starts or finishes in between is not taken for dead.
+            active, known = self.store.is_active(self.run_id), self._length
+            self._fold(self.store.read(self.run_id, known))
+            if active or record.status != "running":
+                break
+            if self._length == known:
+                record.status = "interrupted"
+                break
         self.read_notes()
-        if record.status == "running" and not active and not self.store.is_active(self.run_id):
-            record.status = "interrupted"
 
     def read_notes(self) -> None:
         notes = self.state.record.notes
         for line in self.store.posted(self.run_id)[len(notes) :]:
             note_id = f"note-{len(notes) + 1}"
             try:
-                notes.append(Note(id=note_id, **json.loads(line)))
+                notes.append(Note(id=note_id, **decode(line) or {}))
             except _UNREADABLE:
                 notes.append(Note(note_id, "?", "", 0, ""))
-                self.state.record.warnings.append(Notice("damage", "It cannot be read.", note_id))
+                told = Notice("damage", "This note is damaged, and is left out.", note_id, True)
+                self.state.record.warnings.append(told)
 
     def post(self, author: str, text: str, iteration: int, meta: Mapping[str, Any]) -> Note:
         fields = {"author": author, "text": text, "iteration": iteration, "meta": dict(meta)}
         posted = now()
-        self.store.post(self.run_id, _encode({**fields, "posted": posted}))
+        self.store.post(self.run_id, encode({**fields, "posted": posted}))
         self.read_notes()
         return next(note for note in reversed(self.state.record.notes) if note.posted == posted)
 
@@ -143,36 +192,67 @@ class Journal:
         writer = self.store.open(self.run_id)
         try:
             self._fold(self.store.read(self.run_id, self._length))
-            if self.damage:
-                hint = f"What is intact can still be read with: protorun show {self.run_id}"
-                raise StoreError(f"The journal is damaged. {self.damage[0]}", hint)
-            self._writer = writer
-            yield
-            writer.sync()
+            if self._loss:
+                raise StoreError(self._loss.message, self._loss.hint)
+            self._writer, self._failure = writer, None
+            try:
+                yield
+            except BaseException:
+                with suppress(StoreError):
+                    self._flush()
+                if self._failure and self.state.record.status == "running":
+                    self.state.record.status = "interrupted"
+                raise
+            self._flush()
         finally:
             self._writer = None
             writer.close()
 
+    def check_writable(self) -> None:
+        """After one failed write nothing more is decided or paid for, whoever caught the error."""
+        if self._failure:
+            raise self._failure
+
     def write(self, event_type: str, /, **data: Any) -> None:
         assert self._writer is not None, "the journal must be held"
-        line = _encode({"seq": self._seq + 1, "at": now(), "type": event_type, **data})
-        self._writer.append(line)
-        self._length += 1
-        self._seq += 1
-        self._unsynced = True
+        # A reply that is paid for already may still fit where a longer one did not.
+        if not (event_type == "call.finished" and isinstance(self._failure, StoreError)):
+            self.check_writable()
+        line = encode({"seq": self._seq + 1, "at": now(), "type": event_type, **data})
         # Folding the stored form makes a live run and a resumed one identical.
-        event = json.loads(line)
-        self.state.apply(event)
-        if event_type.startswith("run."):
-            self._writer.summarize(_summary(self.state.record))
+        event = _stored(line)
+        try:
+            if event_type == "run.advanced":
+                # Ahead of the event: `running` is the one status that a listing never trusts.
+                self._writer.summarize(replace(_summary(self.state.record), status="running"))
+            self._writer.append(line)
+            self._unsynced = True
+            self.state.apply(event)
+            self._length, self._seq = self._length + 1, self._seq + 1
+        except BaseException as error:
+            self._failure = error
+            raise
+        self._unreadable_from = None
+        if event_type.startswith("run.") and event_type != "run.advanced":
+            self._flush()
+            with suppress(StoreError):  # The listing then reads the journal.
+                self._writer.summarize(_summary(self.state.record))
         self.tell(event)
 
     async def sync(self) -> None:
         """Make everything durable. Calls that finish together share one flush."""
         await asyncio.sleep(0)
+        self.check_writable()
+        self._flush()
+
+    def _flush(self) -> None:
         if self._unsynced and self._writer:
             self._unsynced = False
-            self._writer.sync()
+            try:
+                self._writer.sync()
+            except StoreError as error:
+                self._failure = error
+                raise
 
     def decide(self, key: str, decide: Callable[[], Any]) -> Any:
         """The recorded decision, made now if there is none."""

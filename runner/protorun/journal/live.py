@@ -19,6 +19,7 @@ from typing import BinaryIO
 
 from protorun.journal.fold import Event
 from protorun.journal.journal import Journal
+from protorun.journal.private_files import make_folder
 from protorun.locations import home_folder
 
 SPOOL = "live.jsonl"
@@ -49,7 +50,7 @@ class _Spool:
             return
         try:
             if self.descriptor is None:
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_folder(self.path.parent)
                 flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
                 self.descriptor = os.open(self.path, flags, 0o600)
             os.write(self.descriptor, json.dumps([self.journal._seq, event]).encode() + b"\n")

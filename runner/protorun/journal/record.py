@@ -53,6 +53,9 @@ class Usage(Part):
         for name in ("calls", "input_tokens", "output_tokens", "cached_tokens", "cost"):
             mine, theirs = self[name], other[name]
             setattr(self, name, None if mine is None or theirs is None else mine + theirs)
+        if self.cost:
+            # Otherwise the last digits would depend on the order in which calls finished.
+            self.cost = round(self.cost, 12)
 
 
 @dataclass
