@@ -154,7 +154,7 @@ rounds:
           {{ claim(entry.item.second.source, entry.item.second.claim, entry.annotations | at('second')) }}
       {% else %}
       {{ entry.id }}  {{ labels.bypass[entry.item.kind] }}{{ labels.colon }}{{ entry.item.rule }}{{ twins }}
-          {{ claim(entry.item.source, entry.item.how, entry.annotations) }}
+          {{ labels.charge }} {{ claim(entry.item.source, entry.item.how, entry.annotations) }}
       {% endif %}
       {% endfor %}
 

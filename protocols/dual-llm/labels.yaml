@@ -15,7 +15,8 @@ en:
     skip: leave them to the syntheses
   source: {a: A, b: B, brief: The brief}
   decide: What you must decide
-  according_to: According to
+  charge: Alleged of
+  as_a: the same as A
   unsettled: Objections that are not settled
   assumed: The debate went on under these assumptions, which you have not confirmed
   context: Context restated
@@ -154,7 +155,8 @@ fr:
     skip: les laisser aux synthèses
   source: {brief: Le brief}
   decide: Ce que vous devez décider
-  according_to: Selon
+  charge: Reproché à
+  as_a: comme A
   unsettled: Objections non tranchées
   assumed: Le débat a reposé sur ces hypothèses, que vous n'avez pas confirmées
   context: Contexte reformulé
@@ -299,7 +301,8 @@ zh:
     skip: 留给综合阶段处理
   source: {brief: 简报}
   decide: 需要您决定的事项
-  according_to: 来自
+  charge: 针对
+  as_a: 同 A
   unsettled: 尚未解决的异议
   assumed: 讨论基于以下未经您确认的假设
   context: 背景重述

@@ -23,7 +23,9 @@ properties:
   recommendation:
     type: string
     minLength: 1
-    description: a plan that serves the intent and says which open points it rests on
+    description: >-
+      first a line that says by itself what you would do, then paragraphs with the plan and the
+      open points that it rests on
   rules:
     type: array
     items:

@@ -5,6 +5,7 @@ import re
 import pytest
 import yaml
 
+from support import payroll
 from support.command_line import REPOSITORY
 from support.examples import example_of
 
@@ -134,3 +135,11 @@ def test_every_label_exists_in_every_language():
     same_everywhere = {"source.a", "source.b", "open_quote", "close_quote"}
     assert keys("en") - keys("fr") - same_everywhere == set()
     assert keys("en") - keys("zh") - same_everywhere == set()
+
+
+def test_the_docs_example_is_what_its_replies_give_today(stage):
+    def undated(report):
+        return re.sub(r"\d{4}-\d\d-\d\d", "", report)
+
+    published = (payroll.EXAMPLE / "report.md").read_text(encoding="utf-8")
+    assert undated(payroll.replay(stage).report()) == undated(published)

@@ -12,7 +12,7 @@ _INLINE_MARKUP = re.compile(
     r"|&(?=#?\w+;)|~(?=.*~)|(?<= )#(?=#*$)|!$"
 )
 _LINE_BREAK = re.compile("[\n\t\u2028\u2029]")
-_BLOCK_MARKER = re.compile(r"^(?:[#>]|[-+](?= |$)|[-=:](?=[-=:\s]*$))")
+_BLOCK_MARKER = re.compile(r"^(?:[#>]|[-+](?= |$)|(?:[-=]|:(?=.*-))(?=[-=:\s]*$))")
 _LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
 
 
