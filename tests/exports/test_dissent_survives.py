@@ -5,7 +5,7 @@ import io
 import json
 import re
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -28,7 +28,7 @@ SYNTHESIS = st.lists(ACCOUNT, max_size=5) | st.sampled_from(["We all agree.", Ca
 RAISED = st.lists(
     st.tuples(st.sampled_from(["contradictions", "bypasses"]), hostile_text), max_size=3
 )
-STATING_FIELD = {"contradictions": "conflict", "bypasses": "how"}
+STATING_FIELDS = {"contradictions": ("conflict", "question"), "bypasses": ("how",)}
 
 
 def by_seat(strategy):
@@ -53,7 +53,11 @@ def shown_in(format, content):
     return list(zip(numbered[1::2], numbered[2::2], strict=True))
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=15,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(raised=by_seat(RAISED), syntheses=by_seat(SYNTHESIS))
 def test_every_numbered_objection_is_in_every_export(stage, raised, syntheses):
     def respond(request):
@@ -63,10 +67,10 @@ def test_every_numbered_objection_is_in_every_export(stage, raised, syntheses):
         if request.round == "synthesis":
             accounts = syntheses[request.seat]
             return {**reply, "objections": accounts} if isinstance(accounts, list) else accounts
-        lists = {kind: [] for kind in STATING_FIELD}
+        lists = {kind: [] for kind in STATING_FIELDS}
         for place, (kind, text) in enumerate(raised[request.seat]):
             stated = f"{text} objection{request.seat}{place} {text}"
-            lists[kind].append({**reply[kind][0], STATING_FIELD[kind]: stated})
+            lists[kind].append({**reply[kind][0], **dict.fromkeys(STATING_FIELDS[kind], stated)})
         return {**reply, **lists}
 
     stage.respond = respond
