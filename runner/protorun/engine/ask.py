@@ -30,7 +30,7 @@ async def run_ask(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
     failures: dict[str, ProtorunError] = {}
     standing = _standing_failures(walk, opened, needed)
     for wave in waves:
-        wave_tasks = [task for seat_id in wave for task in _tasks(walk, round_, opened, seat_id)]
+        wave_tasks = [task for seat_id in wave for task in tasks_of(walk, round_, opened, seat_id)]
         tasks += wave_tasks
         failed = await _run_together(walk, [task for task in wave_tasks if task.id not in standing])
         failures |= {task.id: standing[task.id] for task in wave_tasks if task.id in standing}
@@ -52,7 +52,7 @@ def _standing_failures(walk: Walk, opened: RoundPass, needed: int) -> dict[str, 
 
 def cut_short(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
     """Close the pass as it stands, with no call. The turns that it has are kept."""
-    tasks = [task for seat_id in opened.seats for task in _tasks(walk, round_, opened, seat_id)]
+    tasks = [task for seat_id in opened.seats for task in tasks_of(walk, round_, opened, seat_id)]
     reasons = {
         task.id: walk.state.failures.get(task.id, "The round was ended before this seat spoke.")
         for task in tasks
@@ -82,7 +82,7 @@ def _close(
     )
 
 
-def _tasks(walk: Walk, round_: AskRound, opened: RoundPass, seat_id: str) -> Iterator[Task]:
+def tasks_of(walk: Walk, round_: AskRound, opened: RoundPass, seat_id: str) -> Iterator[Task]:
     seat = walk.state.seats[seat_id]
     number = 0
     for reverse in (False, True) if round_.both_orders else (False,):

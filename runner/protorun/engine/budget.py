@@ -34,7 +34,7 @@ class Budget:
             self._runs.add(record.run)
             for call in record.calls:
                 # A reply carried by hand has no duration, and costs nothing here.
-                if call.seconds is not None:
+                if call.seconds is not None and not call.reused:
                     self.spent.add(call.usage)
 
     async def reserve(self) -> None:

@@ -48,9 +48,9 @@ class _Candidate:
 
 async def take_turn(walk: Walk, task: Task) -> None:
     """Record the turn, or raise why there is none."""
-    schema = _output_schema(walk, task)
+    schema = output_schema(walk, task)
     caller = Caller(task.opened, task.id, task.seat.id, assignment_of(task.seat))
-    question = Question(walk, caller, _request(walk, task, schema), schema, task.round.repairs)
+    question = Question(walk, caller, first_request(walk, task, schema), schema, task.round.repairs)
     # The latest reply that could stand with flags: a soft fault never costs the turn.
     usable: _Candidate | None = None
     replaced: list[Annotation] = []
@@ -87,14 +87,14 @@ async def take_turn(walk: Walk, task: Task) -> None:
     _accept(walk, task, usable, question, told)
 
 
-def _output_schema(walk: Walk, task: Task) -> Schema | None:
+def output_schema(walk: Walk, task: Task) -> Schema | None:
     schema, where = task.round.output, f"the output schema of `{task.round.id}`"
     if schema is None or not is_computed(schema):
         return schema
     return with_computed(schema, lambda text: walk.templates.evaluate(text, task.scope, where))
 
 
-def _request(walk: Walk, task: Task, schema: Schema | None) -> Request:
+def first_request(walk: Walk, task: Task, schema: Schema | None) -> Request:
     protocol, seat, render = walk.protocol, task.seat, walk.templates.render
     constant = {name: task.scope[name] for name in ("inputs", "seat")}
     system = (

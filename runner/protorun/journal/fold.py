@@ -123,9 +123,10 @@ class RunState:
         call = parts.Call(**data, usage=parts.Usage(**usage))
         self.calls[call.id] = call
         self.record.calls.append(call)
-        self.record.usage.add(call.usage)
-        if call.seat in self.seats:
-            self.seats[call.seat].usage.add(call.usage)
+        if not call.reused:
+            self.record.usage.add(call.usage)
+            if call.seat in self.seats:
+                self.seats[call.seat].usage.add(call.usage)
         if call.turn:
             self._turn_usage[call.turn].add(call.usage)
         self._settle(call.id)

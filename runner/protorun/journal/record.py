@@ -91,6 +91,8 @@ class Call(Part):
     usage: Usage = field(default_factory=Usage)
     # Why the reply was not accepted.
     faults: list[str] = field(default_factory=list)
+    # Made by the run that this one was forked from, and counted in that run's usage only.
+    reused: bool = False
 
 
 @dataclass
@@ -267,6 +269,8 @@ class Record(Part):
     # Every round as written, each as {id, kind, title, loops}.
     plan: list[dict[str, Any]]
     tags: dict[str, Any] = field(default_factory=dict)
+    # For a fork, {run, round}: its parent, and the first pass that it did not reuse.
+    forked_from: dict[str, str] | None = None
     error: str | None = None
     pending: list[Pending] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)

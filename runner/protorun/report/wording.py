@@ -44,6 +44,7 @@ _WORDS = {
     "default": ("Default taken", "Choix par défaut", "采用默认选项"),
     "dropped": ("Dropped", "Écarté", "已剔除"),
     "flagged": ("Flagged", "Signalé", "已标记"),
+    "forked": ("Forked", "Bifurcation", "分叉"),
     "played": ("Supplied", "Fourni", "由调用方提供"),
     "repaired": ("Repaired", "Corrigé", "已退回修正"),
     "runtime": ("Runtime", "Moteur", "运行时"),
