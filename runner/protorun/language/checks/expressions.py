@@ -156,6 +156,8 @@ class Expressions:
             hint = "A seat's prompt reads the run only through views. Declare one under `sees`."
         elif name in self.checking.protocol.inputs:
             hint = f"Did you mean `inputs.{name}`?"
+        elif scope.is_prompt and not hint.startswith("Did you mean"):
+            hint += " To read an earlier round, declare a view under `sees`."
         flaw = shapes.absent(name, f"`{name}` is not visible here.", hint)
         return self.findings.located(ANY.flawed(flaw), node, name, frame)
 
