@@ -54,7 +54,7 @@ class Outcome:
     status: str
     record: Record | None = None
     error: str | None = None
-    # The run was already complete.
+    # The run had already ended.
     reused: bool = False
 
     @property
@@ -79,13 +79,16 @@ class Outcome:
         }
 
 
+def refused(row: Row, error: ProtorunError) -> Outcome:
+    return Outcome(row, "invalid" if isinstance(error, UsageError) else "failed", error=str(error))
+
+
 def open_row(batch: Batch, row: Row, *, create: bool = True) -> Debate | Outcome:
     """The row's run if there is more to do in it, else the row's outcome."""
     try:
         debate = batch.find(row) or (batch.create(row) if create else None)
     except ProtorunError as error:
-        status = "invalid" if isinstance(error, UsageError) else "failed"
-        return Outcome(row, status, error=str(error))
+        return refused(row, error)
     if debate is None:
         return Outcome(row, "skipped")
     if debate.record.status == "completed":
@@ -94,13 +97,22 @@ def open_row(batch: Batch, row: Row, *, create: bool = True) -> Debate | Outcome
 
 
 async def finish_row(
-    batch: Batch, row: Row, budget: BatchBudget, observer: Observer | None = None
+    batch: Batch,
+    row: Row,
+    budget: BatchBudget,
+    observer: Observer | None = None,
+    is_final: Callable[[Record], bool] = lambda record: False,
 ) -> Outcome:
-    """Advance the row's run as far as it goes. Its failure is in the outcome, never raised."""
+    """Advance the row's run as far as it goes. Its failure is in the outcome, never raised.
+
+    `is_final` picks out the unfinished runs that are not to be tried again.
+    """
     debate = open_row(batch, row, create=not budget.reached)
     if isinstance(debate, Outcome):
         return debate
     record = debate.record
+    if is_final(record):
+        return Outcome(row, record.status, record, record.error, reused=True)
     if observer:
         debate.observe(observer)
     if not budget.reached:

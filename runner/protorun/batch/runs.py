@@ -18,7 +18,7 @@ from protorun.language.inputs import bind_inputs
 from protorun.language.model import Protocol
 
 _BATCH_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
-_PLAIN_ROW_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+_PLAIN_PART = re.compile(r"[A-Za-z0-9_-]{1,38}")
 
 
 def check_batch_id(text: str) -> None:
@@ -29,6 +29,13 @@ def check_batch_id(text: str) -> None:
 
 def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _id_part(name: str) -> str:
+    """Any text as a part of a run id. Three parts and their dots fit in one."""
+    if _PLAIN_PART.fullmatch(name):
+        return name
+    return "-".join([*re.findall("[A-Za-z0-9]+", name[:25]), _digest(name)])
 
 
 class Batch:
@@ -56,15 +63,12 @@ class Batch:
         self.id = batch_id
         self.runtime = dict(runtime or {})
         self.yes = yes
-        self._prefix = f"{batch_id}.{part}" if part else batch_id
+        self._prefix = f"{batch_id}.{_id_part(part)}" if part else batch_id
         self._inputs = inputs or {}
         self._protocol_digest = _digest(protocol.snapshot)
 
     def run_id(self, row: Row) -> str:
-        name = str(row.id)
-        if not _PLAIN_ROW_ID.fullmatch(name):
-            name = "-".join([*re.findall("[A-Za-z0-9]+", name[:25]), _digest(name)])
-        return f"{self._prefix}.{name}"
+        return f"{self._prefix}.{_id_part(str(row.id))}"
 
     def inputs_of(self, row: Row) -> dict[str, Any]:
         """Typed, checked and completed. A UsageError if the row is bad."""
@@ -106,7 +110,7 @@ class Batch:
             problem = "was made with other inputs than the row has now"
         else:
             return debate
-        hint = f"Use another --batch-id, or delete that run: protorun runs --remove {run_id}"
+        hint = "Give this row a new id, or start afresh with another --batch-id."
         raise UsageError(f"The run {run_id} {problem}.", hint)
 
     def create(self, row: Row) -> Debate:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable
 from typing import Self
 
 from protorun.batch.advancing import Outcome
 from protorun.cli.console import say
 from protorun.journal.fold import Event
-from protorun.journal.record import Usage
+from protorun.journal.record import Record, Usage
 from protorun.report.sections import usage_line
 
 _SECONDS_BETWEEN_LINES = 10
@@ -62,17 +63,17 @@ class BatchProgress:
             self._preparing = event["message"]
             say(event["message"])
 
-    def add(self, outcome: Outcome, label: str = "") -> None:
+    def add(self, outcome: Outcome, records: Iterable[Record | None]) -> None:
         self.counts[outcome.status] += 1
         self.reused += outcome.reused
-        if outcome.record:
-            self.usage.add(outcome.record.usage)
-            self.warned += bool(outcome.record.warnings)
+        for record in filter(None, records):
+            self.usage.add(record.usage)
+            self.warned += bool(record.warnings)
         if outcome.error:
             self._problems += 1
             if self._problems <= _MOST_PROBLEMS_SHOWN:
                 row, error = outcome.row, " ".join(outcome.error.splitlines())
-                say(f"{self.source}:{row.line}: {label}{outcome.status}: {error}")
+                say(f"{self.source}:{row.line}: {outcome.status}: {error}")
             elif self._problems == _MOST_PROBLEMS_SHOWN + 1:
                 say("Further problems are only counted here.")
         self._show()

@@ -40,7 +40,7 @@ def run_batch(
         async def handle(row: Row) -> None:
             outcome = await finish_row(batch, row, session.budget, progress.observe)
             results.add(row.number, outcome.to_dict())
-            progress.add(outcome)
+            progress.add(outcome, [outcome.record])
 
         session.advance(handle, progress)
     return session.conclude(progress)

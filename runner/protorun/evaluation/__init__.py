@@ -1,0 +1,1 @@
+"""Whether a protocol earns its cost: labelled rows, baselines, and honest statistics."""
