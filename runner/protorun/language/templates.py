@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import jinja2
-from jinja2.exceptions import SecurityError
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from protorun.errors import ProtorunError
-
-MAX_OUTPUT = 8_000_000
-MAX_EXPONENT = 1_000
+from protorun.language.allowance import Allowance, LimitError
+from protorun.language.sandbox import Sandbox as Sandbox
 
 Filters = Mapping[str, Callable[..., Any]]
 Scope = Mapping[str, Any]
 
 _WHOLE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}|\{\{).)*)\}\}\s*", re.DOTALL)
+_EXHAUSTED: dict[type, str] = {
+    MemoryError: "it runs out of memory",
+    RecursionError: "it includes or calls itself without end, or is nested too deeply",
+}
 
 
 class TemplateError(ProtorunError):
@@ -40,25 +41,6 @@ def is_computed(value: Any) -> bool:
     return isinstance(value, str) and ("{{" in value or "{%" in value)
 
 
-class Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset(["*", "**"])
-
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        # A data key beats a Python attribute, so that `output.items` is the field.
-        if isinstance(obj, Mapping) and attribute in obj:
-            return obj[attribute]
-        return super().getattr(obj, attribute)
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if operator == "**" and max(abs(left), abs(right)) > MAX_EXPONENT:
-            raise SecurityError("this power is too large")
-        for sized, times in ((left, right), (right, left)):
-            repeated = isinstance(sized, str | list | tuple) and isinstance(times, int)
-            if repeated and len(sized) * times > MAX_OUTPUT:
-                raise SecurityError("this repetition is too large")
-        return super().call_binop(context, operator, left, right)
-
-
 class Templates:
     """Compiles each of one protocol's templates once. Values are never rendered as templates."""
 
@@ -71,18 +53,16 @@ class Templates:
         finalize: Callable[..., Any] | None = None,
     ) -> None:
         self.environment = sandbox(
+            filters,
+            finalize,
             loader=jinja2.DictLoader(includes),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
-            finalize=finalize,
         )
-        # A prompt must come out the same when a run is resumed.
-        del self.environment.filters["random"], self.environment.globals["lipsum"]
         self.environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
-        self.environment.filters.update(filters)
         self._templates: dict[str, jinja2.Template] = {}
         self._expressions: dict[str, Callable[..., Any]] = {}
 
@@ -90,23 +70,19 @@ class Templates:
         """`where` names the template in an error, such as "the prompt of `reply`"."""
         if "{" not in source:
             return source.strip()
-        try:
+        with self._working_out(where):
             if source not in self._templates:
                 self._templates[source] = self.environment.from_string(source)
-            return "".join(_bounded(self._templates[source].generate(scope))).strip()
-        except Exception as error:
-            raise _failure(where, error) from error
+            return self._templates[source].render(scope).strip()
 
     def evaluate(self, expression: str, scope: Scope, where: str) -> Any:
         """The value of an expression, written bare or as `{{ expression }}`."""
-        try:
+        with self._working_out(where):
             if expression not in self._expressions:
                 self._expressions[expression] = self.environment.compile_expression(
                     whole_expression(expression) or expression, undefined_to_none=False
                 )
-            return _defined(self._expressions[expression](scope))
-        except Exception as error:
-            raise _failure(where, error) from error
+            return self._defined(self._expressions[expression](scope))
 
     def resolve(self, value: Any, scope: Scope, where: str) -> Any:
         """The value with each template in it worked out; a lone `{{ }}` keeps its type."""
@@ -118,29 +94,29 @@ class Templates:
             return self.evaluate(value, scope, where)
         return self.render(value, scope, where) if is_computed(value) else value
 
+    @contextmanager
+    def _working_out(self, where: str) -> Iterator[None]:
+        self.environment.allowance = Allowance()
+        try:
+            yield
+        except Exception as error:
+            raise _failure(where, error) from error
 
-def _defined(value: Any) -> Any:
-    if isinstance(value, jinja2.Undefined):
-        value._fail_with_undefined_error()
-    if isinstance(value, Iterator | range | tuple) or type(value) is list:
-        return [_defined(item) for item in value]
-    if type(value) is dict:
-        return {key: _defined(item) for key, item in value.items()}
-    return value
-
-
-def _bounded(pieces: Iterable[str]) -> Iterator[str]:
-    size = 0
-    for piece in pieces:
-        size += len(piece)
-        if size > MAX_OUTPUT:
-            raise SecurityError(f"it writes over {MAX_OUTPUT:,} characters")
-        yield piece
+    def _defined(self, value: Any) -> Any:
+        if isinstance(value, jinja2.Undefined):
+            value._fail_with_undefined_error()
+        allowance = self.environment.allowance
+        if isinstance(value, Iterator | range | tuple) or type(value) is list:
+            return allowance.made([self._defined(item) for item in allowance.whole(list(value))])
+        if type(value) is dict:
+            return {key: self._defined(item) for key, item in allowance.whole(value).items()}
+        return value
 
 
 def _failure(where: str, error: Exception) -> TemplateError:
-    reason = error.message if isinstance(error, ProtorunError) else error
-    return TemplateError(
-        f"Cannot work out {where}: {reason}.",
-        "Correct the protocol. Guard a value that may be missing with `if` or `| default`.",
-    )
+    reason = error.message if isinstance(error, ProtorunError) else str(error)[:500]
+    hint = "Correct the protocol. Guard a value that may be missing with `if` or `| default`."
+    if isinstance(error, LimitError | MemoryError | RecursionError):
+        hint = "This is past a limit on templates. Make it do less, or show it less."
+        reason = _EXHAUSTED.get(type(error), reason)
+    return TemplateError(f"Cannot work out {where}: {reason}.", hint)
