@@ -25,6 +25,8 @@ _UNDERSTOOD = {
     *("$schema", "$id", "$defs", "definitions", "$comment", "anyOf", *_PLAIN_BOUNDS),
 }
 _DEEPEST = 12
+# A few `$ref`s to one another can spell out to millions of lines.
+_MOST_CHARACTERS = 100_000
 
 
 class _TooRich(Exception):
@@ -63,15 +65,14 @@ def _lines(
         lines = [f"{key}one of{comment}"]
         for number, option in enumerate(schema["anyOf"], 1):
             end = comma if number == len(schema["anyOf"]) else ""
-            lines += [f" {line}" for line in _lines("| ", option, root, depth + 1, end)]
+            _nest(lines, _lines("| ", option, root, depth + 1, end))
         return lines
     if "properties" in schema and schema.get("type", "object") == "object":
         fields, lines = schema["properties"], [f"{key}{{{comment}"]
         for number, (name, inner) in enumerate(fields.items(), 1):
             optional = () if name in schema.get("required", ()) else ("optional",)
             end = "," if number < len(fields) else ""
-            nested = _lines(f"{_json(name)}: ", inner, root, depth + 1, end, optional)
-            lines += [f" {line}" for line in nested]
+            _nest(lines, _lines(f"{_json(name)}: ", inner, root, depth + 1, end, optional))
         return [*lines, f"}}{comma}"]
     if "items" in schema and schema.get("type", "array") == "array":
         first, *rest = _lines(f"{key}[", schema["items"], root, depth + 1, f", ...]{comma}", notes)
@@ -79,6 +80,12 @@ def _lines(
     if schema.keys() & {"properties", "items", "required"}:
         raise _TooRich
     return [f"{key}{_leaf(schema)}{comma}{comment}"]
+
+
+def _nest(lines: list[str], nested: list[str]) -> None:
+    lines += [f" {line}" for line in nested]
+    if sum(map(len, lines)) > _MOST_CHARACTERS:
+        raise _TooRich
 
 
 def _leaf(schema: Schema) -> str:

@@ -11,8 +11,19 @@ import jinja2
 from protorun.text.outline import outline
 from protorun.text.paths import is_within
 
-_DELIMITER = re.compile(r"[<＜](?=[\W_]{0,8}(?:quoted|checked)\b)", re.IGNORECASE)
-_NOT_IN_ATTRIBUTE = re.compile(r'["<>\n]')
+_INVISIBLE = "[\xad\u200b-\u200f\u2060-\u2064\ufeff]*+"
+
+
+def _lookalike(word: str) -> str:
+    """The word in plain or full-width letters, with or without invisible marks between them."""
+    return _INVISIBLE.join(f"[{letter}{chr(ord(letter) + 0xFEE0)}]" for letter in word)
+
+
+_DELIMITER = re.compile(
+    rf"[<＜﹤](?=(?:[^\w<＜﹤]|_)*+(?:{_lookalike('quoted')}|{_lookalike('checked')})\b)",
+    re.IGNORECASE,
+)
+_NOT_IN_ATTRIBUTE = re.compile(r'["<>＜﹤\n\r\x85\u2028\u2029]')
 
 
 def _inert(text: str) -> str:

@@ -63,3 +63,14 @@ def after_removal(path: Path, removed: Collection[Path]) -> Path | None:
 
 def is_within(path: str, parent: str) -> bool:
     return not parent or path == parent or path.startswith(parent + ".")
+
+
+def depth_of(value: Any) -> int:
+    """How many lists and objects stand inside one another."""
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        depth += 1
+        level = [
+            part for item in level for part in (item.values() if isinstance(item, dict) else item)
+        ]
+    return depth
