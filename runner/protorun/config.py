@@ -29,7 +29,7 @@ def default_config_path() -> Path:
 def load_config(named: str | os.PathLike[str] | None = None) -> Config:
     """From the named file, else PROTORUN_CONFIG, else the user's configuration folder."""
     named = named or os.environ.get("PROTORUN_CONFIG")
-    path = Path(named).expanduser().absolute() if named else default_config_path()
+    path = Path(os.path.expanduser(named)).absolute() if named else default_config_path()
     if os.path.exists(path):
         return _read(path)
     if named:
@@ -40,16 +40,15 @@ def load_config(named: str | os.PathLike[str] | None = None) -> Config:
 
 def _read(path: Path) -> Config:
     from protorun.language.schemas import bundled_schema, check_against
-    from protorun.language.source import parse_yaml
-    from protorun.text.files import read_text
+    from protorun.language.source import parse_yaml, read_source
 
-    source = parse_yaml(read_text(path), str(path))
+    source = parse_yaml(read_source(path), str(path))
     values = {} if source.value is None else source.value
     check_against(source, (), values, bundled_schema("config.schema"))
     source.raise_faults()
 
     def beside(name: str) -> Path:
-        return path.parent / Path(name).expanduser()
+        return path.parent / os.path.expanduser(name)
 
     store = values.get("store")
     return Config(

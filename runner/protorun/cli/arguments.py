@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING
 
 from protorun.cli.console import has_terminal, say
 from protorun.errors import UsageError
-from protorun.text.files import decode, read_text
+from protorun.limits import MAX_INPUT_CHARACTERS
+from protorun.text.files import read_stream, read_text
 
 if TYPE_CHECKING:
     from protorun.language.model import Protocol
 
-_DOCUMENT = re.compile(r"\.(md|markdown|txt|text|rst|pdf|docx?|odt|rtf|html?|json|ya?ml)$", re.I)
+_DOCUMENT = re.compile(
+    r"\.(md|markdown|txt|text|rst|pdf|docx?|odt|rtf|html?|jsonl?|ya?ml|csv|xlsx?|pptx?|log)$", re.I
+)
 _BARE_PATH = re.compile(r"[\w.~:-]*[/\\][\w./\\~-]*", re.ASCII)
 _PATH_START = re.compile(r"(\.{0,2}|~|[A-Za-z]:)[/\\]")
 
@@ -24,7 +27,7 @@ _PATH_START = re.compile(r"(\.{0,2}|~|[A-Za-z]:)[/\\]")
 def read_file_or_stdin(name: str) -> str:
     if name != "-":
         return read_text(os.path.expanduser(name))
-    return decode(sys.stdin.buffer.read(), "stdin") if sys.stdin else ""
+    return read_stream(sys.stdin.buffer, "stdin") if sys.stdin else ""
 
 
 def named_values(pairs: Iterable[str], flag: str) -> dict[str, str]:
@@ -62,13 +65,34 @@ def _looks_like_a_path(text: str) -> bool:
     return bool(_BARE_PATH.fullmatch(text))
 
 
+def _as_dropped(value: str) -> str:
+    """A file dragged into a terminal arrives in quotes, or with its spaces escaped."""
+    quoted = re.fullmatch(r"""(["'])(.*)\1""", value)
+    return quoted[2] if quoted else re.sub(r"\\([ ()&'])", r"\1", value)
+
+
 def text_or_file(value: str) -> str:
-    if value == "-" or os.path.exists(os.path.expanduser(value)):
-        return read_file_or_stdin(value)
-    if _looks_like_a_path(value):
+    for name in (value, _as_dropped(value)):
+        if name == "-" or os.path.exists(os.path.expanduser(name)):
+            text = read_file_or_stdin(name)
+            if not text.strip():
+                source = "stdin" if name == "-" else name
+                raise UsageError(f"The brief is empty: {source} has no text.", "Check the file.")
+            return text
+    if _looks_like_a_path(_as_dropped(value)):
         hint = "Check the path. If these words are the brief itself, use --input brief=TEXT."
         raise UsageError(f"There is no file {value}.", hint)
     return value
+
+
+def _joined(briefs: Iterable[str]) -> str:
+    parts: list[str] = []
+    for brief in briefs:
+        parts.append(text_or_file(brief))
+        if sum(map(len, parts)) > MAX_INPUT_CHARACTERS:
+            message = f"The brief is over {MAX_INPUT_CHARACTERS:,} characters long."
+            raise UsageError(message, "Give only the parts that bear on the question.")
+    return "\n\n".join(parts)
 
 
 def _stdin_has_content() -> bool:
@@ -87,7 +111,7 @@ def gather_inputs(
     if briefs and "brief" in inputs:
         raise UsageError("The brief is given by both --brief and --input.", "Keep one of the two.")
     if briefs:
-        return {**inputs, "brief": "\n\n".join(map(text_or_file, briefs))}, False
+        return {**inputs, "brief": _joined(briefs)}, False
     spec = protocol.inputs.get("brief")
     if "brief" in inputs or spec is None or not spec.required:
         return inputs, False

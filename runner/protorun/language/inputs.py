@@ -9,6 +9,8 @@ from typing import Any
 from protorun.errors import UsageError, suggest
 from protorun.language.model import Protocol, Schema
 from protorun.language.schemas import schema_faults
+from protorun.limits import MAX_DEPTH, MAX_INPUT_CHARACTERS
+from protorun.text.paths import depth_of
 from protorun.text.words import detect_language
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -41,6 +43,7 @@ def bind_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
             message = f"`{protocol.name}` has no input `{name}`."
             raise UsageError(message, suggest(name, protocol.inputs))
     inputs = {}
+    room = MAX_INPUT_CHARACTERS
     for name, spec in protocol.inputs.items():
         flag = "--brief TEXT|FILE" if name == "brief" else f"--input {name}=VALUE"
         hint = f"Give it with {flag}. {spec.schema.get('description', '')}".strip()
@@ -52,13 +55,36 @@ def bind_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
         value = coerce(given[name], spec.schema)
         if spec.required and isinstance(value, str) and not value.strip():
             raise UsageError(f"The {name} is empty.", hint)
-        try:
-            inputs[name] = json.loads(json.dumps(value, ensure_ascii=False).encode())
-        except (TypeError, ValueError) as error:
-            raise UsageError(f"The input `{name}` is not text or JSON data: {error}.") from None
+        inputs[name], size = _as_data(name, value)
+        if (room := room - size) < 0:
+            message = (
+                f"With `{name}`, the inputs are over {MAX_INPUT_CHARACTERS:,} characters long."
+            )
+            raise UsageError(message, "Give only the parts that bear on the question.")
         if faults := schema_faults(inputs[name], spec.schema):
             raise UsageError(f"The input `{name}` {' '.join(map(str, faults))}", hint)
     return inputs
+
+
+def _as_data(name: str, value: Any) -> tuple[Any, int]:
+    """The value as the journal will give it back, and its length in characters."""
+    too_deep = UsageError(f"The input `{name}` is nested over {MAX_DEPTH} deep.", "Flatten it.")
+    try:
+        text = (
+            value if type(value) is str else json.dumps(value, ensure_ascii=False, allow_nan=False)
+        )
+        text.encode()
+        data = value if type(value) is str else json.loads(text)
+    except UnicodeError:
+        hint = "Save it in a file as UTF-8, and pass the file."
+        raise UsageError(f"The input `{name}` has bytes that are not UTF-8 text.", hint) from None
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"The input `{name}` is not text or JSON data: {error}.") from None
+    except RecursionError:
+        raise too_deep from None
+    if depth_of(data) > MAX_DEPTH:
+        raise too_deep
+    return data, len(text)
 
 
 def choose_language(protocol: Protocol, inputs: Mapping[str, Any]) -> str:

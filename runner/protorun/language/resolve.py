@@ -14,12 +14,16 @@ from protorun.errors import InvalidFileError, Problem, UsageError, suggest
 from protorun.language.build import listed, round_documents
 from protorun.language.library import Library, include_path
 from protorun.language.roles import find_role
-from protorun.language.source import Node, Source, parse_yaml, text_node
-from protorun.text.files import read_text
+from protorun.language.source import Node, Source, parse_yaml, read_source, text_node
+from protorun.limits import MAX_TEMPLATE_CHARACTERS
 from protorun.text.paths import Path, lookup
 
 _TEMPLATE_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from)\s+["']([^"']+)["']""")
 _INCLUDE_HINT = "Name a .md, .txt, .j2 or .yaml file in or below the protocol's own folder."
+
+
+class _TooLarge(InvalidFileError):
+    """Nothing more is read."""
 
 
 class Resolver:
@@ -67,10 +71,23 @@ class Resolver:
     def _collecting(self, path: Path) -> Iterator[None]:
         try:
             yield
+        except _TooLarge:
+            raise
         except InvalidFileError as error:
             self.source.problems += error.problems
         except UsageError as error:
             self.source.fault(path, error.message, error.hint)
+
+    def _grow(self, path: Path, values: int, characters: int) -> None:
+        if limit := self.source.size.grow(values, characters):
+            message = f"With all that it names, the protocol is over {limit}."
+            self.source.fault(path, message, "Pass long material as an input.")
+            raise _TooLarge(self.source.problems)
+
+    def _read(self, path: Path, file: FilePath) -> str:
+        text = read_source(file)
+        self._grow(path, 1, len(text))
+        return text
 
     def _graft(self, path: Path, value: Any, node: Node | None = None) -> None:
         lookup(self.source.value, path[:-1])[path[-1]] = value
@@ -78,11 +95,12 @@ class Resolver:
             self.source.root.find(path[:-1]).children[path[-1]] = node
 
     def _graft_yaml(self, path: Path, file: FilePath) -> None:
-        text = read_text(file)
+        text = read_source(file)
         if file.suffix == ".json":
             text = _json_as_yaml(text)
         parsed = parse_yaml(text, str(file))
         self.source.problems += parsed.problems
+        self._grow(path, parsed.size.values, max(len(text), parsed.size.characters))
         self._graft(path, parsed.value, parsed.root)
 
     def _include(self, path: Path, name: str, *, as_yaml: bool = False) -> None:
@@ -93,7 +111,7 @@ class Resolver:
             if as_yaml:
                 self._graft_yaml(path, file)
             else:
-                text = read_text(file)
+                text = self._read(path, file)
                 self._graft(path, text, text_node(text, str(file)))
 
     def _resolve_text(self, path: Path) -> None:
@@ -103,19 +121,22 @@ class Resolver:
             self._collect_template_includes(text, self.source.root.find(path), path)
 
     def _collect_template_includes(self, text: str, node: Node, path: Path) -> None:
-        for found in _TEMPLATE_INCLUDE.finditer(text):
-            if (name := found[1]) in self.includes:
-                continue
-            if not (file := include_path(self.file, name)):
-                place = node.within(text.count("\n", 0, found.start()) + 1, name)
-                self.source.problems.append(
-                    Problem(f"Cannot include `{name}`.", _INCLUDE_HINT, place)
-                )
-                continue
-            with self._collecting(path):
-                self.includes[name] = read_text(file)
-                self.include_nodes[name] = text_node(self.includes[name], str(file))
-                self._collect_template_includes(self.includes[name], self.include_nodes[name], path)
+        waiting = [(text, node)]
+        while waiting:
+            text, node = waiting.pop()
+            # A longer template is refused when it is parsed.
+            for found in _TEMPLATE_INCLUDE.finditer(text, 0, MAX_TEMPLATE_CHARACTERS):
+                if (name := found[1]) in self.includes:
+                    continue
+                if not (file := include_path(self.file, name)):
+                    place = node.within(text.count("\n", 0, found.start()) + 1, name)
+                    problem = Problem(f"Cannot include `{name}`.", _INCLUDE_HINT, place)
+                    self.source.problems.append(problem)
+                    continue
+                with self._collecting(path):
+                    self.includes[name] = self._read(path, file)
+                    self.include_nodes[name] = text_node(self.includes[name], str(file))
+                    waiting.append((self.includes[name], self.include_nodes[name]))
 
     def _resolve_schema(self, path: Path, name: str) -> None:
         self._graft(path, {})
@@ -138,6 +159,8 @@ class Resolver:
                 break
 
     def _add_role(self, path: Path, name: str) -> None:
+        if name in self.roles:
+            return
         with self._collecting(path):
             if not (role := find_role(self.library, name)):
                 known = self.library.names("roles")

@@ -11,8 +11,7 @@ from protorun.errors import InvalidFileError, Location, Problem
 from protorun.language.library import Library
 from protorun.language.model import Role
 from protorun.language.schemas import bundled_schema, check_against
-from protorun.language.source import parse_yaml
-from protorun.text.files import read_text
+from protorun.language.source import parse_yaml, read_source
 
 _FRONT_MATTER = re.compile(r"\A(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|\Z)", re.DOTALL)
 
@@ -33,7 +32,7 @@ def find_role(library: Library, name: str) -> Role | None:
 
 
 def read_role(path: Path) -> Role:
-    text = read_text(path)
+    text = read_source(path)
     front: dict[str, Any] = {}
     if found := _FRONT_MATTER.match(text):
         source = parse_yaml(found[1], str(path))

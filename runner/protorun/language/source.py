@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,10 +10,9 @@ from typing import Any
 import yaml
 
 from protorun.errors import InvalidFileError, Location, Problem
+from protorun.limits import MAX_DEPTH, MAX_PROTOCOL_BYTES, MAX_YAML_VALUES
+from protorun.text.files import read_text
 from protorun.text.paths import Path
-
-MAX_DEPTH = 64
-MAX_VALUES = 200_000
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {
@@ -22,6 +22,36 @@ _CONSTANTS = {
 }
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]{1,100}(\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")
+# Around the whole text, or opened and not closed, since a comma or colon inside ended the value.
+_TYPOGRAPHIC_QUOTES = re.compile(r"[“”„]([^“”]+)[“”]?|[‘’]([^‘’]+)[‘’]|‘([^‘’]+)")
+_ODD_SPACE = re.compile(r"(?:^|^-|^[\w-]+:)[\xa0\u3000\u2000-\u200b\u202f]")
+_STRAIGHT_QUOTES = "YAML needs straight ones: \" or '."
+_PLAIN_SPACES = "Type ordinary spaces in its place."
+_SYNTAX_HINTS = {
+    "\t": "has a tab. Indent YAML with spaces.",
+    "[“”‘’]": f"has typographic quotes. {_STRAIGHT_QUOTES}",
+    "[\xa0\u3000]": f"has a no-break or full-width space. {_PLAIN_SPACES}",
+    r"^[\s-]*\w+：": "has a full-width colon. YAML needs `: `.",
+    r'"[^"]*\w:\\': "has a backslash in double quotes. Put a Windows path in single quotes.",
+}
+
+
+@dataclass
+class Size:
+    """How much there is, with every alias and include written out."""
+
+    values: int = 0
+    characters: int = 0
+
+    def grow(self, values: int, characters: int) -> str | None:
+        """The limit that this goes past, if any."""
+        self.values += values
+        self.characters += characters
+        if self.values > MAX_YAML_VALUES:
+            return f"{MAX_YAML_VALUES:,} values"
+        return (
+            f"{MAX_PROTOCOL_BYTES:,} characters" if self.characters > MAX_PROTOCOL_BYTES else None
+        )
 
 
 @dataclass
@@ -72,6 +102,7 @@ class Source:
     value: Any
     root: Node
     problems: list[Problem] = field(default_factory=list)
+    size: Size = field(default_factory=Size)
 
     def fault(self, path: Path, message: str, hint: str = "", *, key: bool = False) -> None:
         """Note a fault at a value or, with `key`, at the key that names it."""
@@ -90,6 +121,11 @@ def text_node(text: str, file: str) -> Node:
     return Node(file, lines, 0, 0, len(lines) - 1)
 
 
+def read_source(path: str | os.PathLike[str]) -> str:
+    """The text of a protocol, of a file that it names, or of the configuration."""
+    return read_text(path, max_bytes=MAX_PROTOCOL_BYTES)
+
+
 def parse_yaml(text: str, file: str) -> Source:
     """Raises where the file cannot be read at all; lesser faults are left in `problems`."""
     reader = _Reader(text, file)
@@ -99,7 +135,7 @@ def parse_yaml(text: str, file: str) -> Source:
         mark = error.problem_mark or error.context_mark
         node = reader.node(mark.line, mark.column) if mark else reader.node(0, 0)
         message = f"This is not valid YAML: {error.problem}."
-        problem = Problem(message, _syntax_hint(node.location().text), node.location())
+        problem = Problem(message, _syntax_hint(reader, error), node.location())
     except yaml.YAMLError:
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
         before = text[: found.start() if found else 0].split("\n")
@@ -108,11 +144,13 @@ def parse_yaml(text: str, file: str) -> Source:
     raise InvalidFileError([*reader.problems, problem])
 
 
-def _syntax_hint(line: str) -> str:
-    if "\t" in line:
-        return "This line has a tab. Indent YAML with spaces."
-    if re.search("[“”‘’]", line):
-        return "This line has typographic quotes. YAML needs straight ones: \" or '."
+def _syntax_hint(reader: _Reader, error: yaml.MarkedYAMLError) -> str:
+    # The parser often notices a line after the one at fault.
+    marked = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
+    for line in (*marked, *(line - 1 for line in marked[:1] if line)):
+        for pattern, hint in _SYNTAX_HINTS.items():
+            if re.search(pattern, reader.node(line, 0).location().text[:1000]):
+                return f"{'This line' if line == marked[0] else f'Line {line + 1}'} {hint}"
     return "Check the indentation, and put quotes around text that has `: ` or starts with `{`."
 
 
@@ -131,9 +169,9 @@ class _Reader:
         self.file = file
         self.lines = text.split("\n")
         self.text = text
-        self.anchors: dict[str, tuple[Any, Node, int]] = {}
+        self.anchors: dict[str, tuple[Any, Node, Size]] = {}
         self.problems: list[Problem] = []
-        self.count = 0
+        self.size = Size()
 
     def node(self, line: int, column: int) -> Node:
         return Node(self.file, self.lines, line, column, line)
@@ -149,7 +187,7 @@ class _Reader:
             if value is not None:
                 raise self._fatal(node, "The file has a second YAML document.", "Remove it.")
         value, root = documents[0] if documents else (None, self.node(0, 0))
-        return Source(value, root, self.problems)
+        return Source(value, root, self.problems, self.size)
 
     def _fatal(self, node: Node, message: str, hint: str) -> InvalidFileError:
         return InvalidFileError([*self.problems, Problem(message, hint, node.location())])
@@ -162,11 +200,11 @@ class _Reader:
             return self._alias(str(event.anchor), node, depth)
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             raise self._fatal(node, "YAML tags are not supported.", "Remove the tag or quote it.")
-        before = self.count
-        self._grow(1, node)
+        values, characters = self.size.values, self.size.characters
+        self._grow(Size(1, len(getattr(event, "value", ""))), node)
         value: Any
         if isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style or event.tag else _plain_scalar(event.value)
+            value = event.value if event.style or event.tag else self._plain(event.value, node)
             node.last_line = event.end_mark.line if event.end_mark else node.line
             if event.style in ("|", ">") and event.value:
                 node.line += 1
@@ -180,14 +218,28 @@ class _Reader:
         else:
             value = self._mapping(node, depth)
         if event.anchor:
-            self.anchors[event.anchor] = (value, node, self.count - before)
+            size = Size(self.size.values - values, self.size.characters - characters)
+            self.anchors[event.anchor] = (value, node, size)
         return value, node
 
-    def _grow(self, count: int, node: Node) -> None:
-        self.count += count
-        if self.count > MAX_VALUES:
-            message = f"The file expands to over {MAX_VALUES:,} values."
-            raise self._fatal(node, message, "Use fewer aliases of aliases.")
+    def _plain(self, text: str, node: Node) -> Any:
+        """YAML takes what a word processor made of quotes and spaces for part of the text."""
+        if text.isascii():
+            return _plain_scalar(text)
+        if _ODD_SPACE.match(text):
+            message = "This line has a no-break or full-width space, which YAML reads as text."
+            raise self._fatal(node, message, _PLAIN_SPACES)
+        if quoted := _TYPOGRAPHIC_QUOTES.fullmatch(text):
+            message = "These typographic quotes would become part of the text."
+            hint = f"{_STRAIGHT_QUOTES} To keep them, put straight ones around them."
+            self.problems.append(Problem(message, hint, node.location()))
+            return "".join(filter(None, quoted.groups()))
+        return text
+
+    def _grow(self, size: Size, node: Node) -> None:
+        if limit := self.size.grow(size.values, size.characters):
+            message = f"The file expands to over {limit}."
+            raise self._fatal(node, message, "Shorten it, or use fewer aliases.")
 
     def _alias(self, anchor: str, node: Node, depth: int) -> tuple[Any, Node]:
         if anchor not in self.anchors:
@@ -213,12 +265,17 @@ class _Reader:
             if isinstance(raw_key, dict | list):
                 hint = 'Put quotes around a template: "{{ ... }}".'
                 raise self._fatal(node, "A key must be plain text.", hint)
-            key = event.value if isinstance(event, yaml.ScalarEvent) else str(raw_key)
+            key = raw_key if isinstance(raw_key, str) else getattr(event, "value", str(raw_key))
             value, child = self._value(next(self.events), depth + 1)
-            if key == "<<" and isinstance(value, dict):
-                for name in (name for name in value if name not in mapping):
-                    mapping[name] = value[name]
-                    node.children[name], node.keys[name] = child.children[name], child.keys[name]
+            merged = [(value, child)]
+            if key == "<<" and isinstance(value, list):
+                merged = list(zip(value, child.children.values(), strict=True))
+            if key == "<<" and all(isinstance(other, dict) for other, _ in merged):
+                for other, place in merged:
+                    for name in (name for name in other if name not in mapping):
+                        mapping[name] = other[name]
+                        node.children[name] = place.children[name]
+                        node.keys[name] = place.keys[name]
             elif key in written:
                 hint = f"It is first on line {node.keys[key].line + 1}. Keep one of the two."
                 self.problems.append(Problem(f"Duplicate key `{key}`.", hint, key_node.location()))
