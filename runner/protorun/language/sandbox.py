@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
+from dataclasses import is_dataclass
 from functools import wraps
 from inspect import isroutine
 from typing import Any
@@ -189,6 +190,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             return super().is_safe_attribute(obj, attr, value)
         if isinstance(obj, str):
             return not attr.startswith("_") and attr not in _UNBOUNDED_TEXT_METHODS
+        if is_dataclass(obj):
+            return attr == "to_dict"
         return any(isinstance(obj, kind) and attr in names for kind, names in _METHODS)
 
     def call(self, context: Context, callee: Any, /, *arguments: Any, **named: Any) -> Any:
