@@ -120,6 +120,36 @@ class Runner:
         journal = create_run(self.protocol(protocol), opening, self._pool, self._store)
         return Debate(journal, self._pool)
 
+    def fork(
+        self,
+        run: str,
+        start: str,
+        *,
+        protocol: StrPath | Protocol | None = None,
+        inputs: Mapping[str, Any] | None = None,
+        runtime: RuntimeChoice = None,
+        run_id: str | None = None,
+        tags: Mapping[str, Any] | None = None,
+    ) -> Debate:
+        """Store a new run that reuses all that `run` did before `start`, `ROUND[:ITERATION]`.
+
+        It has the same seed, and the same protocol, inputs and runtimes unless they are given.
+        No model is called until `advance`.
+
+        Raises:
+            UsageError: A change would alter a reused round. Nothing was stored.
+        """
+        from protorun.api.debate import Debate, runtime_choices
+        from protorun.api.forking import create_fork
+        from protorun.api.starting import Opening
+        from protorun.journal.journal import Journal
+
+        parent = Journal(self._store, self._run_id(run))
+        edited = None if protocol is None else self.protocol(protocol)
+        choices = runtime_choices(runtime)
+        changes = Opening(inputs or {}, choices, run_id, None, False, tags or {}, False)
+        return Debate(create_fork(parent, start, edited, changes, self._pool), self._pool)
+
     def load(self, run: str) -> Debate:
         """A stored run, by its id, a unique prefix of it, or `last`."""
         from protorun.api.debate import Debate
