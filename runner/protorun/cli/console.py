@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 from protorun.text.escape import printable
 
@@ -34,6 +35,12 @@ def emit(content: str | bytes) -> None:
 
 def emit_json(value: Any) -> None:
     emit(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def can_draw(stream: TextIO) -> bool:
+    """Whether the stream is a terminal that can move its cursor and show any character."""
+    dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
+    return stream.isatty() and not dumb and stream.encoding.lower().startswith("utf")
 
 
 def has_terminal() -> bool:

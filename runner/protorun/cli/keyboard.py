@@ -5,13 +5,41 @@ from __future__ import annotations
 import codecs
 import os
 import sys
-import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from protorun.cli.console import say
+from protorun.cli.console import has_terminal, say
+from protorun.cli.layout import width_of
 
 _END_OF_INPUT, _ERASE = "\x04", ("\x7f", "\b")
+
+
+@contextmanager
+def keys_ignored() -> Iterator[None]:
+    """A stray Enter must neither tear the live view nor answer a gate that nobody has read."""
+    if sys.platform == "win32" or not _in_foreground():
+        yield
+        return
+    import termios
+
+    descriptor = sys.stdin.fileno()
+    before, silent = termios.tcgetattr(descriptor), termios.tcgetattr(descriptor)
+    silent[3] &= ~termios.ECHO
+    termios.tcsetattr(descriptor, termios.TCSANOW, silent)
+    try:
+        yield
+    finally:
+        # A job that was sent to the background meanwhile has left the terminal to the shell.
+        if _in_foreground():
+            with suppress(termios.error):
+                termios.tcsetattr(descriptor, termios.TCSAFLUSH, before)
+
+
+def _in_foreground() -> bool:
+    try:
+        return has_terminal() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except OSError:
+        return False
 
 
 @contextmanager
@@ -51,8 +79,7 @@ def _line(keys: Iterator[str] | None) -> tuple[str, bool]:
             typed.append(key)
             say(key, end="")
         elif typed:
-            columns = 2 if unicodedata.east_asian_width(typed.pop()) in "WF" else 1
-            sys.stderr.write("\b \b" * columns)
+            sys.stderr.write("\b \b" * width_of(typed.pop()))
             sys.stderr.flush()
     return "".join(typed), True
 

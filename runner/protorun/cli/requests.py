@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import difflib
+import os
+import sys
 from typing import Any
 
 from protorun.api.debate import Debate
@@ -10,25 +12,49 @@ from protorun.cli.app import App
 from protorun.cli.arguments import read_file_or_stdin
 from protorun.cli.console import say
 from protorun.cli.keyboard import read_block, read_line
+from protorun.cli.layout import clip, one_line, wrap
 from protorun.engine.answers import checked_field, find_choice
 from protorun.errors import UsageError
 from protorun.journal.record import Pending
+from protorun.text.escape import printable
 from protorun.text.words import count_words
 
-_RULE = "─" * 72
+_RULE_WIDTH = 72
+_WIDEST_TEXT = 100
+_LONGEST_REMINDER = 220
+
+
+def _columns() -> int:
+    """How wide the text on stderr may be, or 0 where no terminal shows it."""
+    try:
+        return min(os.get_terminal_size(sys.stderr.fileno()).columns, _WIDEST_TEXT)
+    except OSError:
+        return 0
+
+
+def _say_wrapped(text: str) -> None:
+    lines = printable(text).split("\n")
+    if columns := _columns():
+        lines = [row for line in lines for row in wrap(line, columns - 1)]
+    say("\n".join(lines))
 
 
 def show_request(pending: Pending) -> None:
     say()
+    rule = "─" * min(_columns() or _RULE_WIDTH, _RULE_WIDTH)
     if pending.kind == "reply":
+        # Never wrapped or framed: what is copied from the screen must be the prompt itself.
         say(f"Paste this into a new chat for seat {pending.seat} ({pending.id}):")
-        say(f"{_RULE}\n{pending.prompt}\n{_RULE}")
+        say(f"{rule}\n{pending.prompt}\n{rule}")
         return
-    say(f"{pending.prompt}\n")
+    if _columns():
+        say(f"── {pending.id} {rule}"[: len(rule)])
+    _say_wrapped(f"{pending.prompt}\n")
     for choice in pending.choices:
         names = " / ".join([choice["name"], *choice["aliases"]])
         default = " (default)" if choice["name"] == pending.default else ""
-        say(f"  {names}{default}" + (f": {choice['description']}" if choice["description"] else ""))
+        about = f": {choice['description']}" if choice["description"] else ""
+        _say_wrapped(f"  {names}{default}{about}")
 
 
 def explain_waiting(app: App, debate: Debate) -> None:
@@ -90,7 +116,9 @@ def _take_answer(debate: Debate, pending: Pending) -> None:
     fields = {name: _take_field(name, schema) for name, schema in choice["fields"].items()}
     if choice["entries"]:
         say("Answer any of these; Enter passes over one.")
-        fields |= {entry: read_line(f"  {entry}: ") for entry in choice["entries"]}
+        for entry in (entry for entry in debate.record.ledger if entry.id in choice["entries"]):
+            _say_wrapped(f"\n  {entry.id}  {clip(one_line(entry.text), _LONGEST_REMINDER)}")
+            fields[entry.id] = read_line(f"  {entry.id}: ")
     if choice["text"] == "required" and not text:
         text = read_line("Your words: ")
     given = {name: value for name, value in fields.items() if value is not None}
@@ -100,7 +128,9 @@ def _take_answer(debate: Debate, pending: Pending) -> None:
 def _take_field(name: str, schema: dict[str, Any]) -> Any:
     """The value, or None to take the field's default."""
     if "enum" in schema:
-        say(f"  One of: {', '.join(str(option) for option in schema['enum'] if option != '')}")
+        _say_wrapped(
+            f"  One of: {', '.join(str(option) for option in schema['enum'] if option != '')}"
+        )
     optional = " (optional)" if "default" in schema else ""
     while True:
         typed = read_line(f"  {schema.get('description', name)}{optional}: ")

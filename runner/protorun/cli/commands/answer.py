@@ -5,20 +5,13 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.driving_options import Driving, driving_options
+from protorun.cli.driving_options import Driving, answer_options, driving_options
 
 
 @click.command("answer")
 @click.argument("run")
 @click.argument("choice")
-@click.option("--text", default="", help="Free text to go with the choice.")
-@click.option(
-    "--field",
-    "pairs",
-    multiple=True,
-    metavar="NAME=VALUE",
-    help="A field of the choice, or the answer to a ledger entry by its id. May be repeated.",
-)
+@answer_options
 @click.option("--to", metavar="ID", help="Answer only if this is the gate that waits.")
 @driving_options
 @pass_app
@@ -28,7 +21,7 @@ def command(
     run: str,
     choice: str,
     text: str,
-    pairs: tuple[str, ...],
+    fields: tuple[str, ...],
     to: str | None,
     **options: Any,
 ) -> int:
@@ -36,6 +29,6 @@ def command(
     from protorun.cli.arguments import named_values
     from protorun.cli.driving import drive
 
-    debate = app.runner.load(run)
-    debate.answer(choice, text=text, fields=named_values(pairs, "--field"), to=to)
-    return drive(app, debate, Driving(**options))
+    driving, debate = Driving(**options), app.runner.load(run)
+    debate.answer(choice, text=text, fields=named_values(fields, "--field"), to=to)
+    return drive(app, debate, driving)

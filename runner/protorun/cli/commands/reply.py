@@ -19,6 +19,6 @@ def command(app: App, /, run: str, file: str, to: str | None, **options: Any) ->
     from protorun.cli.arguments import read_file_or_stdin
     from protorun.cli.driving import drive
 
-    debate = app.runner.load(run)
+    driving, debate = Driving(**options), app.runner.load(run)
     debate.reply(read_file_or_stdin(file), to=to)
-    return drive(app, debate, Driving(**options))
+    return drive(app, debate, driving)
