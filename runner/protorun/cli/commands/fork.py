@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from protorun.cli.app import App, pass_app
+from protorun.cli.driving_options import Driving, answer_options, driving_options
+from protorun.errors import ProtorunError, UsageError
+
+if TYPE_CHECKING:
+    from protorun.api.debate import Debate
+
+
+@click.command("fork")
+@click.argument("run")
+@click.option(
+    "--from",
+    "start",
+    required=True,
+    metavar="ROUND[:ITERATION]",
+    help="The first round to hold again. All before it is reused.",
+)
+@click.option("--protocol", metavar="FILE", help="An edited protocol, in place of the run's.")
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="NAME=VALUE|NAME=@FILE",
+    help="Change an input. May be repeated.",
+)
+@click.option("--answer", "choice", metavar="CHOICE", help="Answer the gate that --from names.")
+@answer_options
+@click.option("--run-id", metavar="ID", help="Name the new run.")
+@driving_options
+@pass_app
+def command(
+    app: App,
+    /,
+    run: str,
+    start: str,
+    protocol: str | None,
+    inputs: tuple[str, ...],
+    choice: str | None,
+    text: str,
+    fields: tuple[str, ...],
+    run_id: str | None,
+    **options: Any,
+) -> int:
+    """Start a new run that reuses the earlier rounds of RUN.
+
+    No call is made for them. A change that would have altered one of them is refused.
+    """
+    from protorun.cli.arguments import named_values, runtime_options
+    from protorun.cli.console import say
+    from protorun.cli.driving import drive
+    from protorun.cli.saving import check_destination
+
+    driving = Driving(**options)
+    if driving.output:
+        check_destination(app, driving.output)
+    if (text or fields) and not choice:
+        raise UsageError("--text and --field belong to an answer.", "Add --answer CHOICE.")
+    given = named_values(fields, "--field")
+    debate = app.runner.fork(
+        run,
+        start,
+        protocol=protocol,
+        inputs=named_values(inputs, "--input"),
+        runtime=runtime_options(driving.runtime),
+        run_id=run_id,
+    )
+    origin = debate.record.forked_from or {}
+    if choice:
+        try:
+            _come_to_gate(debate, origin["round"])
+            debate.answer(choice, text=text, fields=given)
+        except ProtorunError:
+            app.runner.remove(debate.id)
+            raise
+    if not driving.quiet:
+        say(f"Run {debate.id}: {debate.record.protocol}, forked from {origin['run']}")
+        say(f"Calls reused from before {origin['round']}: {len(debate.record.calls)}")
+    return drive(app, debate, driving)
+
+
+def _come_to_gate(debate: Debate, pass_id: str) -> None:
+    import asyncio
+
+    if debate.protocol.by_id[pass_id.partition(":")[0]].kind != "gate":
+        raise UsageError(f"`{pass_id}` is not a gate.", "Name one with --from, or drop --answer.")
+    record = asyncio.run(debate.advance(through=pass_id))
+    if not record.pending:
+        message = record.error or f"The gate `{pass_id}` is skipped, so it takes no answer."
+        raise UsageError(message, "Drop --answer, or fork from another gate.")

@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+import click
+
+from protorun.cli.app import App, pass_app, setup_options
+from protorun.cli.console import say
+from protorun.errors import StoreError
+
+
+@click.command("rm")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@setup_options()
+@pass_app
+def command(app: App, runs: tuple[str, ...]) -> int:
+    """Delete each RUN for good. Its forks stay whole."""
+    # All are looked up first: a slip removes nothing, and `last` cannot move on to another run.
+    run_ids = dict.fromkeys([app.runner._run_id(run) for run in runs])
+    code = 0
+    for run_id in run_ids:
+        try:
+            say(f"Removed {app.runner.remove(run_id)}.")
+        except StoreError as error:
+            say(f"Error: {error}")
+            code = error.exit_code
+    return code
