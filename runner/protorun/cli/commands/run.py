@@ -59,5 +59,6 @@ def command(
     debate = app.runner.start(
         loaded, inputs, runtime=runtime, run_id=run_id, seed=seed, yes=driving.yes or is_example
     )
-    say(f"Run {debate.id}: {loaded.name}")
+    if not driving.quiet:
+        say(f"Run {debate.id}: {loaded.name}")
     return drive(app, debate, driving)
