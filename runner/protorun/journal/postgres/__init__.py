@@ -1,0 +1,1 @@
+"""Journals in PostgreSQL, for runs that several machines share. Needs the extra `postgres`."""
