@@ -47,12 +47,7 @@ class Resolver:
             if isinstance(round_.get("output"), str):
                 self._resolve_schema((*path, "output"), round_["output"])
         self._resolve_roles()
-        return {
-            "file": str(self.file.absolute()),
-            "document": document,
-            "includes": self.includes,
-            "roles": self.roles,
-        }
+        return {"document": document, "includes": self.includes, "roles": self.roles}
 
     def _seats(self) -> list[tuple[str, dict[str, Any]]]:
         seats = self.source.value.get("seats")
