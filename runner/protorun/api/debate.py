@@ -171,6 +171,8 @@ class Debate:
         steering = Steering(bool(yes), before, through, skip, play or {})
         check_steering(self.protocol, steering)
         journal, changed = self._journal, runtime_choices(runtime)
+        if self.record.status == "completed":
+            return self.record  # Without the lock, so that a read-only store will do.
         with journal.held():
             if self.record.status == "completed":
                 return self.record
