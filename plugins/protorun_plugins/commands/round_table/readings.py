@@ -156,7 +156,7 @@ def write_folder(session: Session) -> None:
     folder = session.debate.folder
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / "roles").mkdir(exist_ok=True)
+        (folder / "roles").mkdir(mode=0o700, exist_ok=True)
         for name, text in files.items():
             _replace(folder / name, text + "\n")
     except OSError as error:
@@ -165,5 +165,6 @@ def write_folder(session: Session) -> None:
 
 def _replace(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.touch(mode=0o600)
     draft.write_text(text, encoding="utf-8")
     draft.replace(path)

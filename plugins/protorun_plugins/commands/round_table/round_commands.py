@@ -92,6 +92,7 @@ def spawn() -> None:
     session.debate.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     log = session.debate.folder / "spawn.log"
     words = [*_setup_options(), "round-table", "round", "run", "--number", str(number)]
+    log.touch(mode=0o600)
     with log.open("wb") as errors:
         # -P keeps the working directory's files from standing in for installed modules.
         worker = subprocess.Popen(
