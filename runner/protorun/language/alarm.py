@@ -8,13 +8,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_RING_AGAIN_SECONDS = 0.2
+
 
 class OutOfTime(BaseException):
     """Not an Exception, so that the code it interrupts does not swallow it."""
-
-
-def _ring(*_: object) -> None:
-    raise OutOfTime
 
 
 @contextmanager
@@ -31,12 +29,18 @@ def alarm(seconds: float) -> Iterator[None]:
     ):
         yield
         return
-    signal.signal(signal.SIGVTALRM, _ring)
+    is_running = True
+
+    def ring(*_: object) -> None:
+        if is_running:
+            raise OutOfTime
+
+    signal.signal(signal.SIGVTALRM, ring)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-        try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        # It rings again, since Python discards an exception that lands in a finalizer.
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, _RING_AGAIN_SECONDS)
+        yield
     finally:
+        is_running = False
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
