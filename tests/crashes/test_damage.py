@@ -38,6 +38,7 @@ def damage_in(record):
     return [warning.message for warning in record.warnings if warning.kind == "damage"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", STORIES)
 def test_any_one_damaged_line_costs_that_line_alone(stage, name):
     story, runner = STORIES[name], stage.runner()
@@ -56,8 +57,8 @@ def test_any_one_damaged_line_costs_that_line_alone(stage, name):
             kept = [one.id for one in whole[part] if one.id != gone]
             assert sorted(one.id for one in record[part]) == sorted(kept)
         assert len(record.gates) == len(whole.gates) - (lost["type"] == "gate.answered")
-        # Exporting is slow, so once for each type of event in each round.
-        place = (lost["type"], str(lost.get("id")).replace(".", ":").split(":")[0])
+        # Exporting is slow, so once for each type of event, and for the close of each round.
+        place = lost["id"].split(":")[0] if lost["type"] == "round.closed" else lost["type"]
         if place not in tried:
             tried.add(place)
             RECORD.validate({**record.to_dict(), "calls": []})

@@ -97,6 +97,7 @@ def test_a_read_only_home_can_be_read_and_says_why_it_cannot_go_on(
         listed = forked("runs", "--json", unprivileged=True).json
         assert [run["status"] for run in listed] == ["waiting", "completed"]
         assert "An answer to" in forked("export", "r", unprivileged=True).out
+        assert "An answer to" in forked("resume", "done", unprivileged=True).out
     finally:
         for path in paths:
             path.chmod(path.stat().st_mode | 0o200)
@@ -137,6 +138,13 @@ def test_every_file_and_folder_is_private_whatever_the_umask(forked, cli):
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in [top, *top.rglob("*")]}
     assert {"journal.jsonl", "summary.json", "live.jsonl", "notes.jsonl"} < modes.keys()
     assert {name: mode for name, mode in modes.items() if mode & 0o077} == {}
+
+
+def test_a_round_tables_own_files_are_private_too(forked, cli):
+    forked("round-table", "session", "init", "Rent or buy?", "--roles", "dhh,alan-kay,han-fei")
+    paths = [*cli.home.rglob("*")]
+    assert {"meta.json", "roles", "dhh.md"} < {path.name for path in paths}
+    assert [path for path in paths if path.stat().st_mode & 0o077] == []
 
 
 def test_what_a_power_cut_must_not_lose_is_flushed_before_it_is_used(stage, monkeypatch):

@@ -1,5 +1,6 @@
 """Real deaths of real processes, against a server that counts its calls."""
 
+import asyncio
 import json
 import signal
 from collections import Counter
@@ -19,9 +20,9 @@ def sent(system, messages):
 class Table:
     """A story played through the command line. The server knows only the story's own prompts."""
 
-    def __init__(self, story, stage, server, forked, cli):
+    def __init__(self, story, stage, server, forked, monkeypatch):
         self.story, self.stage, self.server = story, stage, server
-        self.forked, self.cli = forked, cli
+        self.forked, self.monkeypatch = forked, monkeypatch
         rehearsed = story.play(story.start(stage, "rehearsal"))
         replies = {sent(call.system, call.messages): call.text for call in rehearsed.calls}
         server.respond = lambda request: replies.get(request.text, Raw(400, "A changed prompt."))
@@ -52,19 +53,23 @@ class Table:
         """The record is the undisturbed one, and exactly the unrecorded calls are made."""
         recorded = {e["id"] for e in events_of(run_id) if e["type"] == "call.finished"}
         # Its own key tells the resumed run's calls from those that the dead one had on the wire.
-        key = self.cli.env["OPENAI_API_KEY"] = f"dummy-key-after-{run_id}"
-        result = self.finish(run_id)
-        self.cli.env["OPENAI_API_KEY"] = "dummy-key-before"
-        assert result.code == 0, result.err
-        assert timeless(result.json) == timeless(self.expected), run_id
+        key = f"dummy-key-after-{run_id}"
+        self.monkeypatch.setenv("OPENAI_API_KEY", key)
+        self.monkeypatch.setenv("OPENAI_BASE_URL", self.server.url)
+
+        async def resume():
+            async with self.stage.runner() as runner:
+                return await self.story.aplay(runner.load(run_id))
+
+        assert timeless(asyncio.run(resume()).to_dict()) == timeless(self.expected), run_id
         made = [r.text for r in self.server.requests if f"Bearer {key}" in r.headers.values()]
         missing = (call for call in self.expected["calls"] if call["id"] not in recorded)
         assert Counter(made) == Counter(sent(c["system"], c["messages"]) for c in missing), run_id
 
 
 @pytest.fixture(params=STORIES)
-def table(request, stage, server, forked, cli):
-    return Table(STORIES[request.param], stage, server, forked, cli)
+def table(request, stage, server, forked, monkeypatch):
+    return Table(STORIES[request.param], stage, server, forked, monkeypatch)
 
 
 @pytest.mark.slow

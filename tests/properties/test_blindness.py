@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 from support.generated import FIELDS, MEMBERS, SEATS, Players, origins_in, play, protocols
 
+A_SEAT = rf"\b({'|'.join(MEMBERS)})\b"
+
 
 @dataclass(frozen=True)
 class Pass:
@@ -106,14 +108,14 @@ def test_a_prompt_holds_what_its_views_select_and_nothing_else(stage, protocol, 
         expected = {("system", group), ("prompt", reader.round["id"])}
         if group in protocol["inputs"]["secret"]["private_to"]:
             expected.add(("secret",))
-        for view in views:
-            expected |= selected(view, reader, seat, passes[:at], players)
-        text = f"{request.as_text()} {request.schema}"
-        found = origins_in(text)
+        # Each view is judged alone, so that a wide one cannot cover for a narrow one.
+        parts = re.split("BEGIN|END", f"{request.as_text()} {request.schema}")
+        for view, text in zip(views, parts[1::2], strict=True):
+            assert origins_in(text) == selected(view, reader, seat, passes[:at], players), view
+            assert not (view.get("anonymous") and re.search(A_SEAT, text)), view
+        found = origins_in(" ".join(parts[::2]))
         if request.purpose == "repair":  # Its own reply, and what was wrong with it.
             own = {("said", reader.id, seat, field) for field in FIELDS}
             found -= {*own, ("rejected", reader.id, seat), ("finding", seat)}
         assert found == expected, request.id
-        if all(view.get("anonymous") for view in views):
-            assert not re.search(rf"\b({'|'.join(MEMBERS)})\b", text), request.id
     assert asked == {(done.id, seat) for done in passes for seat in done.seats}

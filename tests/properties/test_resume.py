@@ -7,7 +7,7 @@ from uuid import uuid4
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from protorun import CallError, Mark, hookimpl
+from protorun import CallError, Mark, Reply, hookimpl
 from support.generated import Players, play, protocols
 from support.journals import events_of, journal_path, lines_of, store_lines, timeless
 from support.stage import fitting_reply
@@ -149,3 +149,18 @@ def test_the_last_iteration_of_a_loop_that_the_caller_ended_is_the_current_one(s
     asyncio.run(stage.start(protocol, run_id="r").advance(through="speak:2"))
     stage.advance("r", skip=["loop"])
     assert "speak:2" in stage.prompt("sum.a") and "speak:1" not in stage.prompt("sum.a")
+
+
+def test_the_record_does_not_depend_on_who_finishes_first(stage):
+    def record_with(order):
+        async def respond(request):
+            for _ in range(10 * order.index(request.seat)):
+                await asyncio.sleep(0)
+            request.warn(f"Trouble at {request.seat}.")
+            return Reply("Said.", cost={"a": 0.1, "b": 0.2, "c": 0.3}[request.seat])
+
+        stage.respond = respond
+        protocol = "seats: {a: {}, b: {}, c: {}}\nrounds: [{id: r, ask: [a, b, c], prompt: Speak.}]"
+        return timeless(stage.run(protocol, seed=1).to_dict())
+
+    assert record_with("abc") == record_with("cba")

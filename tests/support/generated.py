@@ -65,7 +65,7 @@ def _view(draw, reader, places):
         ages = ["all", "latest"]
     if reader.loop or all(place.loop for place in sources):
         ages += ["current", "previous", "older"]
-    optional["iterations"] = st.sampled_from(ages)
+    view["iterations"] = draw(st.sampled_from(ages[::-1]))
     if kind in ("ask", "ledger"):
         relations = ["self", "others", "neighbours", "predecessor"]
         optional |= {"by": _some([*relations, *MEMBERS]), "anonymous": st.booleans()}
@@ -84,10 +84,10 @@ def _round(draw, place, places):
         everything = f"{{{{ rounds.{places[0].id}.turns | map(attribute='output') | list }}}}"
         gate = {"choices": ["go"], "share": {"told": marker("shared", place.id)}}
         return {"id": place.id, "gate": gate, "prompt": marker("gate-prompt") + everything}
-    views = draw(st.lists(_view(place, places), min_size=place != places[0], max_size=2))
+    views = [draw(_view(place, places)) for _ in range(draw(st.sampled_from([4, 4, 4, 1, 0])))]
     sees = {f"view{n}": view for n, view in enumerate(views)}
     # Both as it prints, and as all the data that a template could pick from it.
-    printed = "".join(f"{{{{ {name} }}}} {{{{ {name} | tojson }}}}" for name in sees)
+    printed = "".join(f"BEGIN {{{{ {name} }}}} {{{{ {name} | tojson }}}} END " for name in sees)
     return {
         "id": place.id,
         "ask": draw(_some(list(MEMBERS), 3)),

@@ -48,8 +48,11 @@ class Story:
         return stage.start(self.protocol, self.inputs, run_id=run_id, seed=7, **options)
 
     def play(self, debate, until=None):
+        return asyncio.run(self.aplay(debate, until))
+
+    async def aplay(self, debate, until=None):
         """Advance and answer to the end, or until that gate waits."""
-        while (record := asyncio.run(debate.advance())).status == "waiting":
+        while (record := await debate.advance()).status == "waiting":
             if debate.pending().id == until:
                 break
             choice, fields = self.answers[debate.pending().id]
