@@ -10,6 +10,7 @@ from protorun.journal.journal import Journal, notice
 from protorun.journal.record import Pending, Record, Usage
 from protorun.language.inputs import coerce
 from protorun.language.schemas import schema_faults
+from protorun.limits import MAX_REPLY_CHARACTERS
 
 _COMMANDS = {"gate": "answer {} CHOICE", "reply": "reply {} FILE"}
 
@@ -114,5 +115,8 @@ def record_reply(journal: Journal, pending: Pending, text: str) -> None:
     """Complete the call. The reply meets its checks when the run next advances."""
     if not text.strip():
         raise UsageError("The reply is empty.", "Give the model's whole answer.")
+    if len(text) > MAX_REPLY_CHARACTERS:
+        message = f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long."
+        raise UsageError(message, "Check that it is the right file.")
     unknown = Usage(1, None, None, None, None)
     journal.write("call.finished", **pending.call, text=text, usage=unknown.to_dict())

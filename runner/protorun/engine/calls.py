@@ -12,9 +12,8 @@ from protorun.engine.pool import Assignment
 from protorun.errors import CallError
 from protorun.journal.journal import notice
 from protorun.journal.record import Call, RoundPass
+from protorun.limits import MAX_CALLS_PER_RUN
 from protorun.plugin.runtime import AwaitingPerson, Request
-
-MAX_CALLS_PER_RUN = 100_000
 
 
 @dataclass(frozen=True)

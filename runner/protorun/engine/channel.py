@@ -13,6 +13,7 @@ from protorun.engine.budget import Budget
 from protorun.engine.redaction import Redactor
 from protorun.errors import CallError, ProtorunError, describe_crash
 from protorun.journal.record import Usage
+from protorun.limits import MAX_REPLY_CHARACTERS
 from protorun.plugin.runtime import AwaitingPerson, Reply, Request, Runtime
 
 Figure = TypeVar("Figure", int, float)
@@ -116,16 +117,19 @@ class Channel:
         deadline = clock() + policy.timeout
         timer = asyncio.timeout_at(deadline)
         running = True
+        streamed = 0
         shown = self._redactor()
 
         def listen(event: Mapping[str, Any]) -> None:
-            nonlocal deadline
+            nonlocal deadline, streamed
             if not running or timer.expired():
                 return
             if event["type"] == "call.progress":
                 deadline = clock() + policy.timeout
                 timer.reschedule(deadline)
             elif event["type"] == "call.text":
+                if (streamed := streamed + len(event["text"])) > MAX_REPLY_CHARACTERS:
+                    raise _too_long()
                 timer.reschedule(min(deadline, clock() + policy.stall_timeout))
                 if text := shown.feed(event["text"]):
                     request.listener({**event, "text": text})
@@ -148,6 +152,8 @@ class Channel:
             running = False
         if not isinstance(reply, Reply) or not isinstance(reply.text, str):
             raise CallError("The runtime did not return a Reply.", "Return Reply(text=...).")
+        if len(reply.text) > MAX_REPLY_CHARACTERS:
+            raise _too_long()
         if reply.finish not in ("stop", "truncated", "refused"):
             hint = "A Reply's `finish` is stop, truncated or refused."
             raise CallError(f"The runtime returned the finish {reply.finish!r}.", hint)
@@ -177,6 +183,11 @@ class Channel:
                 + reply.output_tokens * price["output"]
             ) / 1_000_000
         return Usage(1, reply.input_tokens, reply.output_tokens, reply.cached_tokens, cost)
+
+
+def _too_long() -> CallError:
+    message = f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long."
+    return CallError(message, "The model may be looping. Set `max_tokens`, or use another model.")
 
 
 def _figure(value: object, kind: type[Figure]) -> Figure | None:

@@ -12,10 +12,10 @@ from protorun.journal.journal import Journal, notice
 from protorun.journal.record import Seat
 from protorun.language.model import AskRound, JudgeRound, Protocol, Role
 from protorun.language.templates import Templates
+from protorun.limits import MAX_COUNT
 
 EVERY_SEAT = "*"
 FALLBACK_RUNTIME = "local"
-MAX_COUNT = 100_000
 
 
 def whole_count(value: Any, what: str) -> int:

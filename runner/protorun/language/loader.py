@@ -11,13 +11,12 @@ from protorun.language.checks.structure import check_structure
 from protorun.language.library import Library
 from protorun.language.model import Protocol
 from protorun.language.resolve import Resolver
-from protorun.language.source import parse_yaml
-from protorun.text.files import read_text
+from protorun.language.source import parse_yaml, read_source
 
 
 def load_protocol(file: Path, library: Library, plugins: Plugins) -> Protocol:
     """The protocol, or an InvalidFileError with every fault that could be found."""
-    source = parse_yaml(read_text(file), str(file))
+    source = parse_yaml(read_source(file), str(file))
     if not isinstance(source.value, dict):
         hint = "A protocol starts with `protorun: 1`, then `name`, `seats` and `rounds`."
         source.fault((), "This file is not a protocol.", hint)

@@ -7,19 +7,24 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 from urllib.parse import urljoin
 
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 from jsonschema_specifications import REGISTRY as SPECIFICATIONS  # type: ignore[import-untyped]
 from referencing import Registry
+from referencing.exceptions import Unresolvable
 
+from protorun import limits
 from protorun.errors import suggest
+from protorun.language.alarm import OutOfTime, alarm
+from protorun.language.expansion import expands_too_far
 from protorun.language.model import Schema
 from protorun.language.source import Source
 from protorun.language.templates import whole_expression
 from protorun.locations import bundled_library
-from protorun.text.paths import Path, dotted
+from protorun.text.paths import Path, dotted, lookup
 
 # Keywords whose value an output schema may compute with `{{ }}`.
 COMPUTABLE = frozenset(
@@ -31,6 +36,7 @@ _SCHEMA_VALUES = (
     *("items", "additionalProperties", "contains", "propertyNames", "not", "if", "then", "else"),
     *("unevaluatedItems", "unevaluatedProperties"),
 )
+_SAME_VALUE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas")
 _TYPE_NAMES = {
     "string": "text",
     "array": "a list",
@@ -64,10 +70,13 @@ class SchemaFault:
         return " ".join(filter(None, parts))
 
 
+class _Bundled(dict[str, Any]):
+    """One of the runner's own schemas. It needs no time limit, and all its faults must be found."""
+
+
 @cache
 def bundled_schema(name: str) -> Schema:
-    schema: Schema = json.loads((bundled_library() / "schemas" / f"{name}.json").read_bytes())
-    return schema
+    return _Bundled(json.loads((bundled_library() / "schemas" / f"{name}.json").read_bytes()))
 
 
 @lru_cache(maxsize=256)
@@ -77,6 +86,19 @@ def _validator(schema_json: str) -> Draft202012Validator:
 
 
 def schema_faults(value: Any, schema: Schema) -> list[SchemaFault]:
+    if isinstance(schema, _Bundled):
+        return _faults(value, schema)
+    try:
+        with alarm(limits.MAX_SCHEMA_SECONDS):
+            return _faults(value, schema)
+    except OutOfTime:
+        message = f"takes over {limits.MAX_SCHEMA_SECONDS:g} s to check against its schema."
+        return [SchemaFault((), message, "Simplify the schema's `pattern`s.")]
+    except (RecursionError, OverflowError, Unresolvable) as error:
+        return [SchemaFault((), f"cannot be checked against its schema: {error}.")]
+
+
+def _faults(value: Any, schema: Schema) -> list[SchemaFault]:
     errors = _validator(json.dumps(schema)).iter_errors(value)
     return list(dict.fromkeys(fault for error in errors for fault in _explain(error)))
 
@@ -215,17 +237,52 @@ def _meta_validator() -> Draft202012Validator:
     }
     text = json.dumps({"type": top["type"], **merged})
     text = re.sub(r'"meta/\w+#', '"#', text.replace('"$dynamicRef": "#meta"', '"$ref": "#"'))
-    return Draft202012Validator(json.loads(text), format_checker=FormatChecker(["regex"]))
+    formats = FormatChecker(())
+    formats.checks("regex", (re.error, OverflowError, RecursionError))(_compiles)
+    return Draft202012Validator(json.loads(text), format_checker=formats)
+
+
+def _compiles(pattern: object) -> bool:
+    return not isinstance(pattern, str) or bool(re.compile(pattern))
+
+
+def _reference_faults(schema: Schema) -> Iterator[SchemaFault]:
+    """A `$ref` must reach a schema, and must not come back without going into the value."""
+    parts = {tuple(map(str, path)): (path, inner) for path, inner in subschemas(schema)}
+    applies: dict[Path, list[Path]] = {path: [] for path, _ in parts.values()}
+    leads_to: dict[Path, list[Path]] = {path: [] for path in applies}
+    for path, inner in parts.values():
+        owner = path[:-1] if path[:-1] in applies else path[:-2]
+        if path:
+            leads_to[owner].append(path)
+            applies[owner] += [path] if path[len(owner)] in _SAME_VALUE else []
+        if "$ref" not in inner:
+            continue
+        steps = str(inner["$ref"]).split("/")[1:]
+        target = parts.get(tuple(step.replace("~1", "/").replace("~0", "~") for step in steps))
+        if target and dereference(inner, schema) is not None:
+            applies[path].append(target[0])
+            leads_to[path].append(target[0])
+        else:
+            hint = "A `$ref` may only point inside its own schema, such as #/$defs/name."
+            yield SchemaFault((*path, "$ref"), "This `$ref` leads nowhere.", hint)
+    if parts and expands_too_far(leads_to):
+        message = f"has `$ref`s that expand to over {limits.MAX_YAML_VALUES:,} parts."
+        yield SchemaFault((), message, "Simplify it.")
+    try:
+        TopologicalSorter(applies).prepare()
+    except CycleError as error:
+        path = next(path for path in error.args[1] if "$ref" in lookup(schema, path))
+        hint = "A schema may refer to itself only under `properties` or `items`."
+        yield SchemaFault((*path, "$ref"), "This `$ref` goes round in a circle.", hint)
 
 
 def definition_faults(schema: Schema, *, computable: bool = True) -> list[SchemaFault]:
     """What is wrong with a schema itself."""
     fixed = with_computed(schema, None) if computable else schema
     faults = [fault for error in _meta_validator().iter_errors(fixed) for fault in _explain(error)]
+    faults += _reference_faults(fixed)
     for path, inner in subschemas(fixed):
-        if "$ref" in inner and dereference(inner, fixed) is None:
-            hint = "A `$ref` may only point inside its own schema, such as #/$defs/name."
-            faults.append(SchemaFault((*path, "$ref"), "This `$ref` leads nowhere.", hint))
         for keyword in ("$dynamicRef", "$id"):
             if keyword in inner and (path or keyword != "$id"):
                 message = f"`{keyword}` is not supported here."
