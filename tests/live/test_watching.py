@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 
 import pexpect
 import pytest
@@ -92,6 +93,37 @@ def test_a_stray_enter_answers_no_gate(cli, stage, puppets, terminal):
     screen.sees("Your choice")
     screen.child.sendline("stop")
     assert (screen.ends(), stage.load("trial").record.gates[0].choice) == (0, "stop")
+
+
+def test_a_frozen_terminal_does_not_hold_up_the_calls(cli, stage, puppets, terminal):
+    puppets({"b": [["say", "Slowly"], HOLD]})
+    screen = terminal("run", stage.write(PAIR), "--run-id", "trial", "--yes")
+    screen.sees("Slowly")
+    screen.child.sendcontrol("s")
+    time.sleep(0.3)  # A few frames fall due.
+    release(cli)
+    deadline = time.monotonic() + 30
+    while stage.load("trial").record.status != "completed":
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    screen.child.sendcontrol("q")
+    assert (screen.ends(), screen.text.count("✓")) == (0, 3)
+
+
+def test_a_crowd_fits_the_screen_and_its_verdict_is_shown(cli, stage, puppets, terminal):
+    vote = [HOLD, ["say", '{"answer": "yes"}']]
+    puppets({f"s-{number}": vote for number in range(1, 41)})
+    protocol = """
+    seats: {s: {replicas: 40}}
+    rounds:
+      - {id: vote, ask: s, prompt: Vote., output: {type: object, properties: {answer: {type: string}}}}
+      - {id: count, judge: {use: majority, from: vote, field: answer}}
+    """
+    screen = terminal("run", stage.write(protocol), "-o", "report.md")
+    assert len(screen.sees("and 23 more", "0/40 answered").split("\n")) <= 24
+    release(cli)
+    assert (screen.ends(), screen.text.count("✓ s-")) == (0, 40)
+    assert "✓ winner: yes" in screen.text and "unanimous" in screen.text
 
 
 def test_a_manual_prompt_is_printed_exactly(stage, puppets, terminal):
@@ -229,7 +261,9 @@ def test_tail_of_a_finished_run_gives_the_seats_last_words(cli, stage):
 def test_a_seats_words_are_not_broken_at_a_terminals_edge(cli, stage, puppets, terminal, piped):
     said = " ".join(f"word{number}" for number in range(60))
     puppets({"a": [["say", "First. "], HOLD, *(["say", character] for character in said)]})
-    read_to(piped("run", stage.write(PAIR), "--run-id", "trial", "--events"), "First.")
+    driver = piped("run", stage.write(PAIR), "--run-id", "trial", "--events")
+    read_to(driver, "First.")
+    driver.stdout.close()
     screen = terminal("tail", "trial", "a")
     screen.sees("First.")
     release(cli)

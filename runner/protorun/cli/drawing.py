@@ -69,6 +69,16 @@ def _gist(output: Any) -> str:
     return one_line(" · ".join(map(str.strip, outline(output)[:1000].split("\n"))))
 
 
+def _findings(verdict: dict[str, Any]) -> Iterator[str]:
+    """The plain facts of a verdict, without the flags that are off."""
+    for key, value in verdict.items():
+        if isinstance(value, bool) and key != "winner":
+            yield from [key] * value
+        elif isinstance(value, str | int | float):
+            shown = round(value, 3) if isinstance(value, float) else value
+            yield f"{key}: {outline(shown)}"
+
+
 class Drawing:
     """Lines for one width of terminal."""
 
@@ -98,8 +108,7 @@ class Drawing:
             elif done.state == "closed":
                 yield self._seat_line(("✗", "red"), seat, names, ("absent", "red"))
         if done.verdict:
-            plain = {k: v for k, v in done.verdict.result.items() if not isinstance(v, dict | list)}
-            told = " · ".join(f"{key}: {one_line(outline(value))}" for key, value in plain.items())
+            told = one_line(" · ".join(_findings(done.verdict.result)))
             for index, row in enumerate(wrap(told or done.verdict.judge, self.width - 4)[:3]):
                 yield Text.assemble("  ", (" " if index else "✓", "green"), " ", row)
         if done.entries:

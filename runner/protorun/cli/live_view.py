@@ -6,6 +6,8 @@ Only a terminal imports this module, and with it rich.
 from __future__ import annotations
 
 import asyncio
+import select
+import sys
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
@@ -35,6 +37,7 @@ class LiveView:
     def __init__(self, record: Record, stream: TextIO, elapsed: float = 0) -> None:
         self.record = record
         self.board = Board(record)
+        self._stream = stream
         self._console = Console(file=stream, force_terminal=True, markup=False, highlight=False)
         self._settled: list[Text] = []
         self._headed: str | None = None
@@ -67,6 +70,18 @@ class LiveView:
             self._console.print(_block(self._settled), no_wrap=True, overflow="ellipsis")
             self._settled.clear()
 
+    def _terminal_has_room(self) -> bool:
+        """Ctrl-S or a stalled connection must hold up only the picture, and not the calls."""
+        return sys.platform == "win32" or bool(select.select([], [self._stream], [], 0)[1])
+
+    def _draw_frame(self, live: Live, elapsed: float) -> None:
+        self._head()
+        lines = self._drawing().moment(self.board, self._console.height - _ROWS_LEFT_FREE, elapsed)
+        # One write for the whole frame, so that it does not flicker.
+        with self._console:
+            live.update(_block(lines), refresh=not self._settled)
+            self._print_settled()
+
     @asynccontextmanager
     async def showing(self) -> AsyncIterator[None]:
         """Draw on the event loop, between events, so that no thread sees half a change."""
@@ -82,12 +97,8 @@ class LiveView:
         async def draw() -> None:
             with suppress(OSError):
                 while True:
-                    height = self._console.height - _ROWS_LEFT_FREE
-                    lines = self._drawing().moment(self.board, height, time.monotonic() - began)
-                    # One write for the whole frame, so that it does not flicker.
-                    with self._console:
-                        live.update(_block(lines), refresh=not self._settled)
-                        self._print_settled()
+                    if self._terminal_has_room():
+                        self._draw_frame(live, time.monotonic() - began)
                     await asyncio.sleep(_FRAME_SECONDS)
 
         with keys_ignored():

@@ -148,6 +148,8 @@ class _Reuse:
             protocol = self.new.protocol
             if seat["role"] not in protocol.roles or seat["spec"] not in protocol.seats:
                 self._refuse(data.get("id", self.start), f"could not seat `{seat['id']}`")
+        for seat_id in set(data.get("cast", data).get("left", ())) - self.new.state.seats.keys():
+            self._refuse(data.get("id", self.start), f"would have no `{seat_id}` to send out")
         for walk in (self.old, self.new):
             if event["type"] == "seats.assigned":
                 gone = data["runtimes"].keys() - walk.state.seats.keys()
