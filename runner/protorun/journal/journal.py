@@ -192,8 +192,7 @@ class Journal:
         writer = self.store.open(self.run_id)
         try:
             self._fold(self.store.read(self.run_id, self._length))
-            if self._loss:
-                raise StoreError(self._loss.message, self._loss.hint)
+            self.check_whole()
             self._writer, self._failure = writer, None
             try:
                 yield
@@ -207,6 +206,11 @@ class Journal:
         finally:
             self._writer = None
             writer.close()
+
+    def check_whole(self) -> None:
+        """Nothing may be built on a journal that has lost an event from its middle."""
+        if self._loss:
+            raise StoreError(self._loss.message, self._loss.hint)
 
     def check_writable(self) -> None:
         """After one failed write nothing more is decided or paid for, whoever caught the error."""
