@@ -23,7 +23,7 @@ class Median(Counting):
 
     settings_schema = shapes.record_of(
         {
-            **shapes.FIELD,
+            "field": {**shapes.FIELD["field"], "format": "output-number", "default": ""},
             "within": shapes.described(
                 "number", "How far from the median a number still agrees. Default: 0.", minimum=0
             ),

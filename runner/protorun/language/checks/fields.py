@@ -87,9 +87,17 @@ def _check_plugin(
         if not computed and not (fault.missing and fault.missing in meant):
             note_fault(checking.source, path, fault)
     inputs = None if checking.is_lost("inputs") else list(checking.protocol.inputs)
-    for where, meaning, name in _named_in(use.settings, schema, path):
-        if meaning == "output-path":
-            _report(checking, where, at_path(output, name))
+    declared = schema.get("properties", {}).items()
+    defaults = {
+        k: one["default"] for k, one in declared if isinstance(one, Mapping) and "default" in one
+    }
+    for where, meaning, name in _named_in({**defaults, **use.settings}, schema, path):
+        if meaning in ("output-path", "output-number"):
+            types = {form.type for form in _report(checking, where, at_path(output, name)).forms}
+            if meaning == "output-number" and types and types <= {"string", "object", "boolean"}:
+                what = f"`{name}`" if name else "the whole reply"
+                message = f"`{use.use}` counts numbers, and {what} is never one."
+                checking.source.fault(where, message, f"Set `{where[-1]}` to a numeric field.")
         elif meaning == "view":
             checking.require(where, [name], "view", views)
         elif meaning == "input-or-view" and views is not None and inputs is not None:

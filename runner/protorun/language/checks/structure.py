@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from protorun.language.build import KINDS, round_documents
+from protorun.language.checks.schema_slips import slips
 from protorun.language.model import SPECIAL_SOURCES
 from protorun.language.schemas import (
     SchemaFault,
@@ -150,7 +151,7 @@ def _check_ids(source: Source) -> Iterable[Path]:
 def _check_written_schemas(source: Source) -> None:
     for path, schema in _written_schemas(source.value):
         computable = path[0] != "inputs"
-        faults = definition_faults(schema, computable=computable)
+        faults = definition_faults(schema, computable=computable) or list(slips(schema))
         # An output's `default` is never used.
         if not faults and "default" in schema and path[-1] != "output":
             faults = [

@@ -1,0 +1,61 @@
+"""Slips in a schema that JSON Schema itself allows, and that would show only after paid calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from protorun.language.model import Schema
+from protorun.language.schemas import SchemaFault, subschemas
+from protorun.text.paths import Path
+
+_RANGES = (("minimum", "maximum"), ("minItems", "maxItems"), ("minLength", "maxLength"))
+_KEYWORDS = (
+    *(keyword for pair in _RANGES for keyword in pair),
+    *("uniqueItems", "additionalProperties", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("properties", "required", "items", "enum", "type", "pattern", "description"),
+)
+# Keywords that JSON Schema has, though they are spelt much like one of the above.
+_LOOK_ALIKES = ("minProperties", "maxProperties", "patternProperties", "prefixItems")
+_CLOSE = 0.85
+
+
+def slips(schema: Schema) -> Iterator[SchemaFault]:
+    for path, inner in subschemas(schema):
+        yield from _misspelt_keywords(path, inner)
+        yield from _misspelt_requirements(path, inner)
+        for least, most in _RANGES:
+            bounds = inner.get(least), inner.get(most)
+            if (
+                all(isinstance(bound, int | float) for bound in bounds)
+                and inner[least] > inner[most]
+            ):
+                message = f"Nothing can meet both `{least}` and `{most}`."
+                yield SchemaFault((*path, least), message, "Correct one of the two.")
+
+
+def _nearest(name: str, known: Any) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name, list(known), 1, _CLOSE)), None)
+
+
+def _misspelt_keywords(path: Path, schema: Mapping[str, Any]) -> Iterator[SchemaFault]:
+    by_letters = {keyword.lower(): keyword for keyword in _KEYWORDS}
+    for key in (key for key in schema if key not in (*_KEYWORDS, *_LOOK_ALIKES)):
+        letters = key.replace("_", "").replace("-", "").lower()
+        if not key.startswith(("x-", "$")) and (meant := _nearest(letters, by_letters)):
+            hint = f"Did you mean `{by_letters[meant]}`?"
+            yield SchemaFault((*path, key), f"JSON Schema has no keyword `{key}`.", hint, True)
+
+
+def _misspelt_requirements(path: Path, schema: Mapping[str, Any]) -> Iterator[SchemaFault]:
+    fields, required = schema.get("properties", {}), schema.get("required", ())
+    closed = schema.get("additionalProperties") is False and "patternProperties" not in schema
+    for index, name in enumerate(required):
+        if name not in fields:
+            meant = _nearest(name, (field for field in fields if field not in required))
+            if meant or closed:
+                message = f"`{name}` is required, but is not among the `properties`."
+                hint = f"Did you mean `{meant}`?" if meant else "Add it to `properties`."
+                yield SchemaFault((*path, "required", index), message, hint)
