@@ -292,3 +292,10 @@ def test_the_skill_installs_and_its_commands_run_as_written(agents, server, tmp_
         assert part in text
     assert "were given" not in text and "ended early" not in text
     assert "Never running twice matters more." in (tmp_path / "payroll-report.md").read_text()
+
+
+def test_a_failed_init_does_not_select_an_older_session(table, monkeypatch):
+    table("session", "init", "Old topic", "--roles", TRIO)
+    monkeypatch.setenv("ROUND_TABLE_SESSION", "")
+    with pytest.raises(UsageError, match="set but empty"):
+        table("session", "status")

@@ -51,7 +51,11 @@ class Session:
     def selected(cls) -> Session:
         start = "Start one with: protorun round-table session init TOPIC --roles A,B,C"
         name = os.environ.get(VARIABLE)
-        if not name:
+        if name is not None and not name.strip():
+            # What `export NAME=$(... init ...)` leaves behind when `init` fails.
+            message = f"{VARIABLE} is set but empty, so the last `session init` probably failed."
+            raise UsageError(message, f"Run it again, or unset {VARIABLE} for the newest session.")
+        if name is None:
             runs = (run for run in _runner().runs() if TAGS.items() <= run.tags.items())
             still_open = [run.run for run in runs if run.status != "completed"]
             if not still_open:
