@@ -94,7 +94,8 @@ class Asker:
         worst = await context.ask("Which is worst?", schema={"type": "integer"})
         if Asker.crash:
             raise KeyError("oops")
-        return [Fault("Worst.", draft.items[worst].path), Mark("best", draft.items[-1].path)]
+        yield Fault("Worst.", draft.items[worst].path)
+        yield Mark("best", draft.items[-1].path)
 
 
 class AskerPlugin:

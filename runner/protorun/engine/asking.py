@@ -140,7 +140,10 @@ class PluginContext:
         """Call the plugin, and give its converted result as JSON data."""
         try:
             result = method(subject, self)
-            result = await result if inspect.isawaitable(result) else result
+            if inspect.isasyncgen(result):
+                result = [finding async for finding in result]
+            elif inspect.isawaitable(result):
+                result = await result
             return json.loads(json.dumps(convert(result), allow_nan=False))
         except UnreadableReplyError as error:
             # A turn journals this with its failure, in one event that no crash can split.

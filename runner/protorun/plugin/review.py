@@ -7,7 +7,7 @@ validators and judges may be plain or `async`.
 from __future__ import annotations
 
 import typing
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -94,7 +94,9 @@ Findings = Iterable[Fault | Mark] | None
 
 
 class Validator(typing.Protocol):
-    def validate(self, draft: Draft, context: Context) -> Findings | Awaitable[Findings]: ...
+    def validate(
+        self, draft: Draft, context: Context
+    ) -> Findings | Awaitable[Findings] | AsyncIterator[Fault | Mark]: ...
 
 
 class Judge(typing.Protocol):
