@@ -161,3 +161,39 @@ def test_only_an_optional_round_can_be_skipped(stage):
     with pytest.raises(UsageError, match="optional: true"):
         stage.advance(stage.start(STEPS).id, skip=["speak"])
     assert not stage.requests
+
+
+def test_a_seat_answers_for_only_the_entries_that_a_person_picked(stage):
+    stage.script(
+        {"raise": ["one", "two", "three"], "own": {"all": [{"id": "C2", "status": "fixed"}]}}
+    )
+    run = stage.run("""
+    seats: {a: {}}
+    rounds:
+      - {id: raise, ask: a, prompt: List., output: {type: array}, ledger: {risk: {at: ""}}}
+      - {id: pick, gate: {choices: {pursue: {about: risk}}}}
+      - id: own
+        ask: a
+        sees: {picked: {from: ledger, answered: true}}
+        prompt: "{{ picked }}"
+        output: {type: object}
+        accounts: [{for: picked, at: all}]
+      - {id: rest, ask: a, sees: {left: {from: ledger, status: open}}, prompt: "{{ left | map(attribute='id') | join }}"}
+    """).run
+    stage.load(run).answer("pursue", fields={"C2": "This one."})
+    record = stage.advance(run)
+    assert ([entry.status for entry in record.ledger], record.warnings) == (
+        ["open", "fixed", "open"],
+        [],
+    )
+    assert stage.prompt("rest.a") == "C1C3"
+
+
+def test_a_template_that_fails_late_points_to_a_fork(stage):
+    record = stage.run("""
+    seats: {a: {}}
+    rounds:
+      - {id: one, ask: a, prompt: Go., output: {type: object}}
+      - {id: two, ask: a, sees: {v: {from: one}}, prompt: "{{ v[0].output.missing }}"}
+    """)
+    assert f"protorun fork {record.run} --from two --protocol FILE" in record.error

@@ -6,6 +6,7 @@ reads them, so no result depends on the order in which they came.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -28,6 +29,8 @@ from protorun_plugins.judges.ballots import (
 
 Result = dict[str, Any]
 Voter = tuple[str, int]
+
+_LEDGER_ID = re.compile(r"[A-Z]{1,3}[0-9]+")
 
 
 def share_from(setting: float | str) -> Fraction:
@@ -103,7 +106,7 @@ class Counting:
     def _itemised(self, passes: list[list[Turn]], subjects: Result, polls: list[Poll]) -> Result:
         grouped = [_by_item(turns) for turns in passes]
         items = []
-        for key, item in subjects.items():
+        for key, item in _in_ledger_order(subjects):
             held = [index for index, group in enumerate(grouped) if key in group]
             history = [grouped[index][key] for index in held]
             asked = _asked(history[0], polls[held[0]]), _asked(history[-1], polls[-1])
@@ -208,6 +211,13 @@ class Counting:
 
 def _in_order(turns: Iterable[Turn]) -> list[Turn]:
     return sorted(turns, key=lambda turn: naturally(turn.id))
+
+
+def _in_ledger_order(subjects: Result) -> list[tuple[str, Any]]:
+    """Ledger ids by their number, whatever order a seat saw them in. Other items stay as asked."""
+    if all(isinstance(item, str) and _LEDGER_ID.fullmatch(item) for item in subjects.values()):
+        return sorted(subjects.items(), key=lambda pair: naturally(pair[1]))
+    return list(subjects.items())
 
 
 def _by_item(turns: Iterable[Turn]) -> dict[str, list[Turn]]:

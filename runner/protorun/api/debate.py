@@ -24,7 +24,7 @@ from protorun.journal.record import Note, Pending, Record, Seat
 from protorun.language.build import build_protocol
 from protorun.language.filters import CORE_FILTERS
 from protorun.language.model import Protocol
-from protorun.language.templates import Templates
+from protorun.language.templates import TemplateError, Templates
 from protorun.plugin.registry import Registry
 
 # `NAME[:MODEL]` for every seat, or a mapping from seats (and "*" for the rest) to such names.
@@ -207,6 +207,8 @@ class Debate:
             write("run.stopped", status="waiting")
         except StoreError:
             raise
+        except TemplateError as error:
+            write("run.stopped", status="failed", error=f"{error}\n{self._how_to_fork()}")
         except ProtorunError as error:
             write("run.stopped", status="failed", error=str(error))
         except (asyncio.CancelledError, KeyboardInterrupt):
@@ -214,3 +216,10 @@ class Debate:
             raise
         else:
             write("run.stopped", status="completed")
+
+    def _how_to_fork(self) -> str:
+        begun = self.record.rounds[-1].id if self.record.rounds else self.protocol.rounds[0].id
+        return (
+            "A run keeps its own copy of the protocol. To use the corrected file and reuse earlier "
+            f"rounds: protorun fork {self.id} --from {begun} --protocol FILE"
+        )

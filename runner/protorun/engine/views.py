@@ -80,9 +80,7 @@ class Sight:
         for done in feeding[-1:] if view.iterations == "latest" else feeding:
             if view.iterations == "latest" or self._in_range(view, done):
                 for entry in done.entries:
-                    if entry.kind in (view.kinds or [entry.kind]) and self._wanted(
-                        view, entry.seat
-                    ):
+                    if _passes_filters(entry, view) and self._wanted(view, entry.seat):
                         yield _Found(done.position, entry, entry.seat)
 
     def _notes(self, view: View) -> Iterator[_Found]:
@@ -182,6 +180,14 @@ def latest_pass(walk: Walk, round_ids: Iterable[str]) -> RoundPass | None:
         for name in round_ids
     )
     return max(filter(None, lasts), key=lambda done: done.position, default=None)
+
+
+def _passes_filters(entry: LedgerEntry, view: View) -> bool:
+    return (
+        (view.kinds is None or entry.kind in view.kinds)
+        and (view.statuses is None or entry.status in view.statuses)
+        and view.answered in (None, bool(entry.rulings))
+    )
 
 
 def _without_repeats(entries: Iterable[_Found]) -> Iterable[_Found]:

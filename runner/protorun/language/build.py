@@ -165,6 +165,8 @@ def _view(name: str, spec: Document) -> model.View:
         shuffle=spec.get("shuffle", bool(anonymous)),
         annotations=spec.get("annotations", True),
         distinct=spec.get("distinct", False),
+        answered=spec.get("answered"),
+        statuses=_optional_list(spec, "status"),
     )
 
 

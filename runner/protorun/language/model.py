@@ -88,6 +88,8 @@ class View:
     shuffle: bool | str = False
     annotations: bool = True
     distinct: bool = False
+    answered: bool | None = None
+    statuses: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,9 @@ def ledger(record: Record, entries: Sequence[LedgerEntry]) -> str:
 def usage_line(usage: Usage, language: str = "en") -> str:
     words = words_in(language)
     figures = {
-        name: words["unknown"] if usage[name] is None else f"{usage[name]:,}"
+        name: words["unknown"]
+        if usage[name] is None
+        else f"{usage[name]:,}".replace(",", words["thousands"])
         for name in ("calls", "input_tokens", "output_tokens")
     }
     cost = words["unknown"] if usage.cost is None else f"{round(usage.cost, 4):g}"

@@ -11,6 +11,7 @@ _WORDS = {
     "ruling": ("Your answer:", "Votre réponse :", "您的答复："),
     "unfinished": ("This run is not finished.", "Cette exécution est inachevée.", "运行尚未结束。"),
     "waiting": ("Waiting for", "En attente de", "等待"),
+    "thousands": (",", "\u202f", ","),
     "unknown": ("unknown", "inconnu", "未知"),
     "usage": (
         "Calls: {calls} · tokens in: {input_tokens}, out: {output_tokens} · cost: {cost}",

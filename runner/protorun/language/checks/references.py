@@ -18,6 +18,8 @@ _VIEW_KEYS = {
     "shuffle": ("ask", "ledger"),
     "annotations": ("ask", "ledger"),
     "distinct": ("ledger",),
+    "answered": ("ledger",),
+    "status": ("ledger",),
     "kind": ("ledger",),
     "fields": ("ask", "judge", "gate", "cast", "ledger", "roles"),
     "iterations": ("ask", "judge", "gate", "cast", "ledger", "notes"),
@@ -83,7 +85,14 @@ def _check_ask(checking: Checking, path: Path, round_: model.AskRound) -> None:
     for index, accounting in enumerate(round_.accounts):
         where = (*path, "accounts", index, "for")
         known = None if checking.is_lost(*path, "sees") else views
-        checking.require(where, [accounting.view], "view of the ledger", known)
+        if accounting.view not in views and any(v.name == accounting.view for v in round_.views):
+            message = (
+                f"Only a view of the ledger can be accounted for; `{accounting.view}` is none."
+            )
+            hint = "For the entries picked at a gate, use {from: ledger, answered: true}."
+            checking.source.fault(where, message, hint)
+        else:
+            checking.require(where, [accounting.view], "view of the ledger", known)
 
 
 def _most_seats(checking: Checking, round_: model.AskRound) -> int | None:
