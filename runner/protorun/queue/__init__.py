@@ -1,0 +1,1 @@
+"""Runs that wait in PostgreSQL for a worker, and the worker. Needs the extra `postgres`."""
