@@ -23,6 +23,7 @@ def build_plugins(
     for round_ in protocol.by_id.values():
         scope, where = {"inputs": inputs}, f"the settings of `{round_.id}`"
         if isinstance(round_, AskRound):
+            scope = {"inputs": _known_to_all(protocol, round_, inputs)}
             for index, check in enumerate(round_.checks):
                 settings = templates.resolve(check.settings, scope, where)
                 built[round_.id, index] = registry.build("validator", check.use, settings)
@@ -32,6 +33,19 @@ def build_plugins(
         elif isinstance(round_, RepeatRound):
             whole_count(templates.resolve(round_.max, scope, where), f"`max` of `{round_.id}`")
     return built
+
+
+def _known_to_all(
+    protocol: Protocol, round_: AskRound, inputs: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A validator's faults go back to each seat, so its settings hold nothing hidden from one."""
+    seats = [(name, spec) for name in round_.seats if (spec := protocol.spec_of(name))]
+    return {
+        key: value
+        for key, value in inputs.items()
+        if (readers := protocol.inputs[key].private_to) is None
+        or all(name in readers or spec.id in readers for name, spec in seats)
+    }
 
 
 def check_steering(protocol: Protocol, steering: Steering) -> None:

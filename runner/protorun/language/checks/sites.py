@@ -131,8 +131,9 @@ class _Sites:
             scope = scope.with_name("item", ANY)
         self.text((*path, "prompt"), round_.prompt, scope)
         self.schema((*path, "output"), round_.output, scope)
+        shared = Scope({"inputs": scope.names["inputs"]})
         for index, check in enumerate(round_.checks):
-            self.value((*path, "validate", index), check.settings, self.inputs)
+            self.value((*path, "validate", index), check.settings, shared)
 
     def _gate(self, path: Path, gate: model.GateRound, scope: Scope) -> None:
         self.text((*path, "prompt"), gate.prompt, scope)
