@@ -171,6 +171,7 @@ class Debate:
         steering = Steering(bool(yes), before, through, skip, play or {})
         check_steering(self.protocol, steering)
         journal, changed = self._journal, runtime_choices(runtime)
+        journal.check_whole()
         if self.record.status == "completed":
             return self.record  # Without the lock, so that a read-only store will do.
         with journal.held():

@@ -34,8 +34,7 @@ _OPENING_EVENTS = 2
 def create_fork(
     parent: Journal, start: str, edited: Protocol | None, changes: Opening, pool: RuntimePool
 ) -> Journal:
-    if parent._loss:
-        raise parent._loss
+    parent.check_whole()
     original = build_protocol(parent.state.snapshot)
     protocol = edited or original
     start = _pass_id(protocol, start)

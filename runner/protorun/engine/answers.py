@@ -32,6 +32,8 @@ def find_pending(record: Record, kind: str | None, request_id: str | None) -> Pe
         raise UsageError(f"Run {record.run} waits for {ids}.", f"Use: protorun {command}")
     verb = "show" if record.status in ("completed", "running") else "resume"
     message = f"Run {record.run} is not waiting for an answer; its status is {record.status}."
+    if record.status == "waiting":
+        message = f"Run {record.run} has no open question. Any answer given is on the record."
     raise UsageError(message, f"Use: protorun {verb} {record.run}")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit
+from protorun.cli.console import emit, say
 from protorun.cli.driving_options import output_option
 
 
@@ -20,6 +20,10 @@ def command(app: App, run: str, format: str | None, output: Path | None) -> None
     from protorun.cli.saving import save
 
     record = app.runner.load(run).record
+    # Not every format has a place for warnings.
+    for warning in record.warnings:
+        if warning.kind == "damage":
+            say(f"Warning: {warning.message}")
     if output:
         save(app, record, output, format)
     else:
