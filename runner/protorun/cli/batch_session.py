@@ -76,6 +76,10 @@ class BatchSession:
             say(f"Warning: {problem}")
         say(f"Batch {self.id}: {progress.summary()}")
         unfinished = progress.counts.keys() - {"completed"}
+        if with_workers := unfinished & {"queued", "running"}:
+            unfinished -= with_workers
+            say(f"Queued runs are advanced by: {self.app.command_line('worker')}")
+            say(f"For their results, repeat the command with --batch-id {self.id}")
         if not unfinished and not self.interrupted:
             return 0
         if self.budget.reached:

@@ -17,19 +17,30 @@ from protorun.cli.batch_options import BatchOptions
 from protorun.cli.batch_progress import BatchProgress
 from protorun.cli.batch_session import BatchSession
 from protorun.cli.console import emit, say
+from protorun.cli.queueing import queue_for_batch
 from protorun.cli.saving import STANDARD_OUTPUT
 from protorun.errors import ProtorunError, UsageError
+from protorun.queue.rows import queue_row
 
 
 def run_batch(
-    app: App, reference: str, path: str, options: BatchOptions, *, yes: bool, output: Path | None
+    app: App,
+    reference: str,
+    path: str,
+    options: BatchOptions,
+    *,
+    yes: bool,
+    queued: bool,
+    output: Path | None,
 ) -> int:
+    queue = queue_for_batch(app, options) if queued else None
     protocol = app.runner.protocol(reference)
     session = BatchSession(app, [protocol], path, options)
     batch = Batch(
         app.runner, protocol, session.id, inputs=session.inputs, runtime=session.runtime, yes=yes
     )
-    batch.check_runtimes(session.data)
+    if not queue:
+        batch.check_runtimes(session.data)
     if output:
         session.check_output(output)
     if not yes and any(step.kind == "gate" for step in protocol.by_id.values()):
@@ -38,7 +49,10 @@ def run_batch(
     with _json_lines(output) as write, closing(InRowOrder(write)) as results:
 
         async def handle(row: Row) -> None:
-            outcome = await finish_row(batch, row, session.budget, progress.observe)
+            if queue:
+                outcome = queue_row(queue, batch, row)
+            else:
+                outcome = await finish_row(batch, row, session.budget, progress.observe)
             results.add(row.number, outcome.to_dict())
             progress.add(outcome, [outcome.record])
 

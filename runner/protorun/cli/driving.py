@@ -23,6 +23,7 @@ from protorun.cli.console import can_draw, emit, emit_json, has_terminal, say
 from protorun.cli.driving_options import Driving
 from protorun.cli.events import event_log
 from protorun.cli.progress import PlainProgress, say_warnings
+from protorun.cli.queueing import hand_to_workers
 from protorun.cli.requests import explain_waiting, put_to_person
 from protorun.cli.saving import check_destination, save
 from protorun.engine.budget import Budget
@@ -38,6 +39,8 @@ Showing = Callable[[], AbstractAsyncContextManager[None]]
 
 
 def drive(app: App, debate: Debate, driving: Driving) -> int:
+    if (code := hand_to_workers(app, debate, driving)) is not None:
+        return code
     if driving.output:
         check_destination(app, driving.output)
     # Being told to end is handled as Ctrl-C is, so that runtimes can end their processes.

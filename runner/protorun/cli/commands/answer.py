@@ -28,7 +28,9 @@ def command(
     """Answer the gate at which RUN waits, and carry on."""
     from protorun.cli.arguments import named_values
     from protorun.cli.driving import drive
+    from protorun.cli.queueing import check_driving
 
     driving, debate = Driving(**options), app.runner.load(run)
+    check_driving(app, debate, driving)
     debate.answer(choice, text=text, fields=named_values(fields, "--field"), to=to)
     return drive(app, debate, driving)

@@ -14,6 +14,7 @@ from protorun.cli.batch_options import BatchOptions, batch_options
 @click.argument("data", type=click.Path(allow_dash=True))
 @batch_options
 @click.option("--yes", "-y", is_flag=True, help="Take each gate's default, on the record.")
+@click.option("--queue", is_flag=True, help="Leave the runs to `protorun worker`, and return.")
 @click.option(
     "-o",
     "--output",
@@ -23,7 +24,14 @@ from protorun.cli.batch_options import BatchOptions, batch_options
 @setup_options()
 @pass_app
 def command(
-    app: App, /, protocol: str, data: str, yes: bool, output: Path | None, **options: Any
+    app: App,
+    /,
+    protocol: str,
+    data: str,
+    yes: bool,
+    queue: bool,
+    output: Path | None,
+    **options: Any,
 ) -> int:
     """Run PROTOCOL once for each row of DATA, a JSON Lines or CSV file.
 
@@ -31,4 +39,6 @@ def command(
     """
     from protorun.cli.batching import run_batch
 
-    return run_batch(app, protocol, data, BatchOptions(**options), yes=yes, output=output)
+    return run_batch(
+        app, protocol, data, BatchOptions(**options), yes=yes, queued=queue, output=output
+    )

@@ -18,7 +18,9 @@ def command(app: App, /, run: str, file: str, to: str | None, **options: Any) ->
     """Give RUN the reply in FILE (- for stdin) for a manual seat, and carry on."""
     from protorun.cli.arguments import read_file_or_stdin
     from protorun.cli.driving import drive
+    from protorun.cli.queueing import check_driving
 
     driving, debate = Driving(**options), app.runner.load(run)
+    check_driving(app, debate, driving)
     debate.reply(read_file_or_stdin(file), to=to)
     return drive(app, debate, driving)

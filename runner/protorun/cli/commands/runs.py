@@ -15,7 +15,7 @@ from protorun.errors import UsageError
 if TYPE_CHECKING:
     from protorun.journal.record import RunSummary
 
-_STATUSES = ("running", "waiting", "completed", "failed", "interrupted")
+_STATUSES = ("queued", "running", "waiting", "completed", "failed", "interrupted")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _LEAST_SUBJECT = 20
 
