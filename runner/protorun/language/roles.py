@@ -33,6 +33,9 @@ def find_role(library: Library, name: str) -> Role | None:
 
 def read_role(path: Path) -> Role:
     text = read_source(path)
+    if not text.strip():
+        hint = "Write what the seat should be told, or remove the file."
+        raise InvalidFileError([Problem("The role is empty.", hint, Location(str(path), 1, 1))])
     front: dict[str, Any] = {}
     if found := _FRONT_MATTER.match(text):
         source = parse_yaml(found[1], str(path))

@@ -28,9 +28,10 @@ _ODD_SPACE = re.compile(r"(?:^|^-|^[\w-]+:)[\xa0\u3000\u2000-\u200b\u202f]")
 _STRAIGHT_QUOTES = "YAML needs straight ones: \" or '."
 _PLAIN_SPACES = "Type ordinary spaces in its place."
 _SYNTAX_HINTS = {
+    "^```": "is a Markdown code fence. Remove it, and its twin.",
     "\t": "has a tab. Indent YAML with spaces.",
-    "[“”‘’]": f"has typographic quotes. {_STRAIGHT_QUOTES}",
-    "[\xa0\u3000]": f"has a no-break or full-width space. {_PLAIN_SPACES}",
+    r"(?<!\w)[“”‘’]": f"has typographic quotes. {_STRAIGHT_QUOTES}",
+    r"(^[ -]*|:)[\xa0\u3000]": f"has a no-break or full-width space. {_PLAIN_SPACES}",
     r"^[\s-]*\w+：": "has a full-width colon. YAML needs `: `.",
     r'"[^"]*\w:\\': "has a backslash in double quotes. Put a Windows path in single quotes.",
 }

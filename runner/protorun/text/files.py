@@ -60,13 +60,19 @@ def _binary(name: str) -> UsageError:
     return UsageError(f"{name} is a binary file.", "Save its text as UTF-8 and pass that.")
 
 
+def _stray_zero(data: bytes, name: str) -> UsageError:
+    line = data.count(b"\n", 0, data.index(b"\0")) + 1
+    message = f"{name} is a binary file, or text with a NUL character on line {line}."
+    return UsageError(message, "If it is text, remove them: tr -d '\\000' < FILE > text.txt")
+
+
 def _characters(data: bytes, name: str) -> str:
     marked = next((e for mark, e in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     if not marked and b"\0" in data:
         from protorun.text.legacy import unmarked_utf16
 
         if (text := unmarked_utf16(data)) is None:
-            raise _binary(name)
+            raise _binary(name) if data.count(b"\0") * 20 > len(data) else _stray_zero(data, name)
         return text
     try:
         return data.decode(marked or "UTF-8")
