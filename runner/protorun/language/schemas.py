@@ -8,23 +8,22 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
-from urllib.parse import urljoin
-
-from jsonschema import Draft202012Validator, FormatChecker, ValidationError
-from jsonschema_specifications import REGISTRY as SPECIFICATIONS  # type: ignore[import-untyped]
-from referencing import Registry
-from referencing.exceptions import Unresolvable
+from typing import TYPE_CHECKING, Any
 
 from protorun import limits
 from protorun.errors import suggest
 from protorun.language.alarm import OutOfTime, alarm
 from protorun.language.expansion import expands_too_far
-from protorun.language.model import Schema
-from protorun.language.source import Source
-from protorun.language.templates import whole_expression
+from protorun.language.shortcut import surely_fits
 from protorun.locations import bundled_library
 from protorun.text.paths import Path, dotted, lookup
+
+# Reading the configuration comes through here, so even `--help` would pay for these imports.
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator, ValidationError
+
+    from protorun.language.model import Schema
+    from protorun.language.source import Source
 
 # Keywords whose value an output schema may compute with `{{ }}`.
 COMPUTABLE = frozenset(
@@ -80,9 +79,17 @@ def bundled_schema(name: str) -> Schema:
 
 
 @lru_cache(maxsize=256)
+def _plain(schema_json: str) -> Any:
+    return json.loads(schema_json)
+
+
+@lru_cache(maxsize=256)
 def _validator(schema_json: str) -> Draft202012Validator:
+    from jsonschema import Draft202012Validator
+    from referencing import Registry
+
     # An empty registry means that no `$ref` is ever fetched.
-    return Draft202012Validator(json.loads(schema_json), registry=Registry())
+    return Draft202012Validator(_plain(schema_json), registry=Registry())
 
 
 def schema_faults(value: Any, schema: Schema) -> list[SchemaFault]:
@@ -94,13 +101,19 @@ def schema_faults(value: Any, schema: Schema) -> list[SchemaFault]:
     except OutOfTime:
         message = f"takes over {limits.MAX_SCHEMA_SECONDS:g} s to check against its schema."
         return [SchemaFault((), message, "Simplify the schema's `pattern`s.")]
-    except (RecursionError, OverflowError, Unresolvable) as error:
-        return [SchemaFault((), f"cannot be checked against its schema: {error}.")]
 
 
 def _faults(value: Any, schema: Schema) -> list[SchemaFault]:
-    errors = _validator(json.dumps(schema)).iter_errors(value)
-    return list(dict.fromkeys(fault for error in errors for fault in _explain(error)))
+    schema_json = json.dumps(schema)
+    if surely_fits(value, _plain(schema_json)):
+        return []
+    from referencing.exceptions import Unresolvable
+
+    try:
+        errors = _validator(schema_json).iter_errors(value)
+        return list(dict.fromkeys(fault for error in errors for fault in _explain(error)))
+    except (RecursionError, OverflowError, Unresolvable) as error:
+        return [SchemaFault((), f"cannot be checked against its schema: {error}.")]
 
 
 def check_against(source: Source, path: Path, value: Any, schema: Schema) -> list[SchemaFault]:
@@ -196,6 +209,8 @@ def subschemas(schema: Any, path: Path = ()) -> Iterator[tuple[Path, dict[str, A
 
 def with_computed(schema: Schema, compute: Callable[[str], Any] | None) -> dict[str, Any]:
     """A copy with each `{{ }}` bound worked out. Without `compute`, or if none, it is left out."""
+    from protorun.language.templates import whole_expression
+
     result: dict[str, Any] = json.loads(json.dumps(schema))
     for _, inner in subschemas(result):
         for keyword in sorted(COMPUTABLE & inner.keys()):
@@ -223,23 +238,17 @@ def dereference(schema: Any, root: Schema) -> Any:
     return schema
 
 
-@cache
-def _meta_validator() -> Draft202012Validator:
-    """The official meta-schema as one document, which checks a schema several times faster."""
-    top: Any = Draft202012Validator.META_SCHEMA
-    parts = [
-        top,
-        *(SPECIFICATIONS.contents(urljoin(top["$id"], one["$ref"])) for one in top["allOf"]),
-    ]
-    merged = {
-        keyword: {name: rule for part in parts for name, rule in part.get(keyword, {}).items()}
-        for keyword in ("properties", "$defs")
-    }
-    text = json.dumps({"type": top["type"], **merged})
-    text = re.sub(r'"meta/\w+#', '"#', text.replace('"$dynamicRef": "#meta"', '"$ref": "#"'))
+def _meta_faults(schema: Schema) -> list[SchemaFault]:
+    from protorun.language.meta_schema import meta_schema
+
+    if surely_fits(schema, meta_schema(), {"regex": _compiles}):
+        return []
+    from jsonschema import Draft202012Validator, FormatChecker
+
     formats = FormatChecker(())
     formats.checks("regex", (re.error, OverflowError, RecursionError))(_compiles)
-    return Draft202012Validator(json.loads(text), format_checker=formats)
+    errors = Draft202012Validator(meta_schema(), format_checker=formats).iter_errors(schema)
+    return [fault for error in errors for fault in _explain(error)]
 
 
 def _compiles(pattern: object) -> bool:
@@ -280,8 +289,7 @@ def _reference_faults(schema: Schema) -> Iterator[SchemaFault]:
 def definition_faults(schema: Schema, *, computable: bool = True) -> list[SchemaFault]:
     """What is wrong with a schema itself."""
     fixed = with_computed(schema, None) if computable else schema
-    faults = [fault for error in _meta_validator().iter_errors(fixed) for fault in _explain(error)]
-    faults += _reference_faults(fixed)
+    faults = [*_meta_faults(fixed), *_reference_faults(fixed)]
     for path, inner in subschemas(fixed):
         for keyword in ("$dynamicRef", "$id"):
             if keyword in inner and (path or keyword != "$id"):
