@@ -36,7 +36,9 @@ def portable_schema(
 
 def without_nulls(text: str, schema: Mapping[str, Any]) -> str:
     """Undo `optional="nullable"`: there, a null is how a model leaves a field out."""
-    core = portable_schema(schema, optional="optional") if "null" in text else None
+    if "null" not in text:
+        return text
+    core = portable_schema(schema, optional="optional")
     # A server without a reasoning parser leaves the reasoning before the JSON.
     start = 0 if text.lstrip().startswith("{") else len("".join(text.partition("</think>")[:2]))
     try:

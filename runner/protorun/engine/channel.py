@@ -130,7 +130,10 @@ class Channel:
             elif event["type"] == "call.text":
                 if (streamed := streamed + len(event["text"])) > MAX_REPLY_CHARACTERS:
                     raise _too_long()
-                timer.reschedule(min(deadline, clock() + policy.stall_timeout))
+                # Set a little late, so that it need not be set again for every piece.
+                due, slack = clock() + policy.stall_timeout, policy.stall_timeout / 100
+                if not due <= (timer.when() or 0) <= due + slack:
+                    timer.reschedule(min(deadline, due + slack))
                 if text := shown.feed(event["text"]):
                     request.listener({**event, "text": text})
                 return

@@ -60,6 +60,7 @@ class Endpoint:
         # For messages: without a password or a query.
         self.address = str(self.url.copy_with(userinfo=b"", query=None, fragment=None)).rstrip("/")
         self.is_vendors = self.address == service.url
+        self._urls: dict[str, httpx.URL] = {}
 
         # The vendor's key never goes to an address that only the configuration names.
         usual = service.key_variables if self.is_vendors or not configured else ()
@@ -109,7 +110,10 @@ class Endpoint:
 
     def at(self, path: str, **query: str) -> httpx.URL:
         """The base address's own query, such as Azure's `api-version`, is kept."""
-        url = self.url.copy_with(path=self.url.path.rstrip("/") + path, fragment=None)
+        if path not in self._urls:
+            whole = self.url.path.rstrip("/") + path
+            self._urls[path] = self.url.copy_with(path=whole, fragment=None)
+        url = self._urls[path]
         return url.copy_merge_params(query) if query else url
 
     @property

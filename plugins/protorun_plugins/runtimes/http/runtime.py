@@ -67,13 +67,36 @@ class Arriving:
     ended: bool = False
     model: str | None = None
     usage: Json = field(default_factory=dict)
+    _shown: int = 0
+    _showing: asyncio.Handle | None = None
+    _objection: Exception | None = None
 
     def add(self, text: str | None) -> None:
         if text:
             if not isinstance(text, str):
                 raise TypeError("its text is not a string")
             self.pieces.append(text)
-            self.request.stream(text)
+            self.stir()
+
+    def stir(self) -> None:
+        """Show what is new as soon as the stream waits, so that a burst costs one event."""
+        if self._objection:
+            raise self._objection
+        self._showing = self._showing or asyncio.get_running_loop().call_soon(self._show)
+
+    def _show(self) -> None:
+        fresh, self._shown, self._showing = self.pieces[self._shown :], len(self.pieces), None
+        try:
+            self.request.stream("".join(fresh))
+        except Exception as error:
+            self._objection = error
+
+    def show_rest(self) -> None:
+        if self._showing:
+            self._showing.cancel()
+            self._show()
+        if self._objection:
+            raise self._objection
 
 
 class HttpRuntime:
@@ -203,7 +226,7 @@ class HttpRuntime:
         try:
             async with (
                 asyncio.timeout(None) as linger,
-                aclosing(chunks(response, lambda: arriving.request.stream(""))) as stream,
+                aclosing(chunks(response, arriving.stir)) as stream,
             ):
                 async for chunk in stream:
                     if not arriving.ended:
@@ -214,6 +237,8 @@ class HttpRuntime:
             # A whole reply is not paid for again because the goodbye went wrong.
             if arriving.finish is None:
                 raise
+        finally:
+            arriving.show_rest()
 
     async def aclose(self) -> None:
         await self._connections.aclose()
