@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -16,6 +17,8 @@ from protorun.cli.console import prepare_streams, say
 from protorun.errors import ProtorunError, UsageError, describe_crash, suggest
 
 INTERRUPTED = 130
+# Python's 700 has it search modules and the record for garbage hundreds of times in a short run.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -77,6 +80,7 @@ def _blame(app: App) -> str:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     prepare_streams()
     if "_PROTORUN_COMPLETE" in os.environ:
         from protorun.cli.shells import teach_shells
@@ -99,4 +103,6 @@ def main() -> NoReturn:
         say(f"Error: {_blame(app)} {describe_crash(error)}")
         say("Whatever was recorded is safe. PROTORUN_DEBUG=1 shows the trace for a bug report.")
         code = 1
+    # What lives now lives until the exit, and need not be searched on the way out.
+    gc.freeze()
     sys.exit(code if isinstance(code, int) else 0)
