@@ -14,6 +14,8 @@ MAX_DEPTH = 64
 MAX_YAML_VALUES = 50_000
 
 MAX_TEMPLATE_CHARACTERS = 200_000
+# Names, brackets, operators and so on: what it costs to compile.
+MAX_TEMPLATE_TOKENS = 30_000
 # What one rendering prints, and any one text that it builds.
 MAX_TEMPLATE_OUTPUT = 10_000_000
 # All that one rendering builds on its way, whether it keeps it or not.
@@ -24,5 +26,7 @@ MAX_TEMPLATE_SECONDS = 5.0
 MAX_SCHEMA_SECONDS = 5.0
 
 MAX_CALLS_PER_RUN = 100_000
+# Skipped passes make no call, but nested loops can multiply them without end.
+MAX_PASSES_PER_RUN = 100_000
 # A loop's `max`, or a group's `replicas`.
 MAX_COUNT = 100_000

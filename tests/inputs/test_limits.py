@@ -66,6 +66,7 @@ def test_oversized_protocols_are_refused(cli):
         ("a: " + "[" * 500 + "]" * 500, "nested over 64 deep"),
         (HEAD + many, "With all that it names, the protocol is over 2,000,000 characters"),
         (PLAIN.replace("quote }}", "quote }}" + "{{1}}" * 300_000), "limit of 200,000 characters"),
+        (PLAIN.replace("quote }}", "quote }}" + "{{1}}" * 30_000), "limit of 30,000 tokens"),
     ]
     for number, (text, _) in enumerate(cases):
         (cli.folder / f"p{number}.yaml").write_text(text)

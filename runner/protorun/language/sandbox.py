@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import is_dataclass
 from functools import wraps
 from inspect import isroutine
+from itertools import islice
 from typing import Any
 
 import jinja2
@@ -18,7 +19,7 @@ from jinja2.utils import Cycler, Namespace
 
 from protorun.language import estimates
 from protorun.language.allowance import ITEM, Allowance, too_large
-from protorun.limits import MAX_TEMPLATE_CHARACTERS, MAX_TEMPLATE_OUTPUT
+from protorun.limits import MAX_TEMPLATE_CHARACTERS, MAX_TEMPLATE_OUTPUT, MAX_TEMPLATE_TOKENS
 
 # A prompt must come out the same when a run is resumed, so nothing is random. The others are for
 # web pages and debugging, and take unbounded time.
@@ -157,6 +158,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if len(source) > MAX_TEMPLATE_CHARACTERS:
             message = f"it is longer than the limit of {MAX_TEMPLATE_CHARACTERS:,} characters"
             raise jinja2.TemplateSyntaxError(message, 1)
+        if len(source) > MAX_TEMPLATE_TOKENS:
+            lines = (line for line, kind, _ in self.lex(source) if kind != "whitespace")
+            if line := next(islice(lines, MAX_TEMPLATE_TOKENS, None), None):
+                message = f"it has more than the limit of {MAX_TEMPLATE_TOKENS:,} tokens"
+                raise jinja2.TemplateSyntaxError(message, line)
         return source
 
     def _load_template(
