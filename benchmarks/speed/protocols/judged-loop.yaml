@@ -9,7 +9,7 @@ seats:
 preamble: "{{ inputs.brief | quote }}"
 rounds:
   - id: loop
-    repeat: {max: "{{ inputs.count }}", until: not verdicts.vote.unanimous}
+    repeat: {max: "{{ inputs.count }}", until: verdicts.vote.tie}
     rounds:
       - id: speak
         ask: a

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from protorun.engine.asking import PluginContext
 from protorun.engine.context import Walk
@@ -16,10 +17,11 @@ from protorun.plugin.review import Poll
 async def run_judge(walk: Walk, round_: JudgeRound, opened: RoundPass) -> None:
     record = walk.state.record
     counted = latest_pass(walk, round_.sources)
-    passes = (done for name in round_.sources for done in record.passes[name])
+    passes = [done for name in round_.sources for done in record.passes[name]]
     earlier = [done for done in passes if done.state == "closed" and done is not counted]
-    earlier.sort(key=lambda done: done.position)
-    poll = _poll(walk, counted, [_poll(walk, done, ()) for done in earlier])
+    if len(round_.sources) > 1:
+        earlier.sort(key=lambda done: done.position)
+    poll = _poll(walk, counted, _Earlier(walk, earlier))
     context = PluginContext(walk, round_.use, opened, None, None)
     result = await context.run(walk.plugins[round_.id, 0].judge, poll, dict)
     verdict = {"id": opened.id, "round": round_.id, "iteration": opened.iteration}
@@ -37,6 +39,21 @@ async def run_judge(walk: Walk, round_: JudgeRound, opened: RoundPass) -> None:
             for message in (warnings if isinstance(warnings, list) else ())
         ],
     )
+
+
+class _Earlier(Sequence[Poll]):
+    """Each Poll is made when it is read, since a long loop has thousands."""
+
+    def __init__(self, walk: Walk, passes: list[RoundPass]) -> None:
+        self._walk, self._passes = walk, passes
+
+    def __len__(self) -> int:
+        return len(self._passes)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return [_poll(self._walk, done, ()) for done in self._passes[index]]
+        return _poll(self._walk, self._passes[index], ())
 
 
 def _poll(walk: Walk, done: RoundPass | None, earlier: Sequence[Poll]) -> Poll:
