@@ -28,7 +28,7 @@ class Cluster:
         self.programs = programs
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="protorun-postgres-"))
-        self.databases = 0
+        self.address = f"postgresql://tester:{PASSWORD}@127.0.0.1:{self.port}/postgres"
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if os.geteuid() == 0 else None
         if self.user:
@@ -68,13 +68,11 @@ class Cluster:
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate", check=False)
         shutil.rmtree(self.folder)
 
-    def address(self, database, user="tester", password=PASSWORD):
-        return f"postgresql://{user}:{password}@127.0.0.1:{self.port}/{database}"
-
-    def new_database(self):
-        self.databases += 1
-        sql(self.address("postgres"), f"CREATE DATABASE trial{self.databases}")
-        return self.address(f"trial{self.databases}")
+    def empty(self):
+        """Quicker than a new database for each test."""
+        others = "backend_type = 'client backend' AND pid <> pg_backend_pid()"
+        sql(self.address, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+        sql(self.address, "DROP SCHEMA IF EXISTS protorun CASCADE")
 
 
 def sql(address, statement):

@@ -22,7 +22,8 @@ def cluster():
 def address(cluster):
     """An empty database."""
     cluster.start()
-    return cluster.new_database()
+    cluster.empty()
+    return cluster.address
 
 
 @pytest.fixture

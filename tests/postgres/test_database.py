@@ -119,7 +119,7 @@ def test_tables_from_a_later_release_are_refused(address):
         open_store(address).exists("one")
 
 
-def test_a_user_needs_only_the_schema(cluster, address):
+def test_a_user_needs_only_the_schema(address):
     sql(address, f"CREATE USER modest PASSWORD '{PASSWORD}'")
     modest = address.replace("tester", "modest")
     with pytest.raises(StoreError, match="must own the schema"):

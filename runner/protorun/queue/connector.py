@@ -10,7 +10,7 @@ from typing import Any
 from procrastinate import sql
 from procrastinate.connector import BaseAsyncConnector, BaseConnector
 
-from protorun.journal.postgres.database import Database
+from protorun.journal.postgres.database import Database, UnreachableError
 
 # The job may be gone: taken back, or finished by this very statement before its answer was lost.
 _FINISH_IF_THERE = """
@@ -34,10 +34,14 @@ class SharedConnector(BaseAsyncConnector):
 
     async def execute_query_async(self, query: str, **arguments: Any) -> None:
         is_finish = query == sql.queries["finish_job"]
-        self._database.query(_FINISH_IF_THERE if is_finish else query, **arguments)
+        await self.execute_query_all_async(_FINISH_IF_THERE if is_finish else query, **arguments)
 
     async def execute_query_one_async(self, query: str, **arguments: Any) -> dict[str, Any]:
         return self._database.query(query, **arguments)[0]
 
     async def execute_query_all_async(self, query: str, **arguments: Any) -> list[dict[str, Any]]:
-        return self._database.query(query, **arguments)
+        try:
+            return self._database.query(query, **arguments)
+        except UnreachableError:
+            # Only a worker that was told to leave at once gives up. The others tidy up after it.
+            return []

@@ -106,6 +106,10 @@ class Worker:
         self._queues[:] = () if self._stopping else names
 
     async def _do_job(self, context: procrastinate.JobContext, run: str) -> None:
+        with suppress(UnreachableError):  # The run stays due, and is taken over.
+            await self._attend(run, context.job.queue)
+
+    async def _attend(self, run: str, came_from: str) -> None:
         entry, task = self._queue.entry(run), asyncio.current_task()
         if not (entry and entry.due and task):
             return
@@ -116,10 +120,10 @@ class Worker:
             self._queue.hand_back(run)
             raise
         except UsageError as error:
-            self._leave_to_others(run, error, context.job.queue)
+            self._leave_to_others(run, error, came_from)
         except (RunBusyError, UnreachableError) as error:
             # It stays due, and is taken over if nobody else turns out to have it.
-            self._report(f"{run}: {error.message}")
+            self._report(f"{run}: dropped: {error.message}")
         except Exception as error:
             # Settled, or it would go from worker to worker for ever.
             problem = str(error) if isinstance(error, ProtorunError) else describe_crash(error)

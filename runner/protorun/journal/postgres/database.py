@@ -82,8 +82,9 @@ class Database:
                     try:
                         return _rows(self._connection, statement, values)
                     except psycopg.Error as error:
-                        if not self._connection.closed:
+                        if not _is_lost(self._connection, error):
                             raise self._refusal(error) from None
+                    self._connection.close()
                 return self._on_new_connection(statement, values)
             except UnreachableError:
                 self._lost_at = self._lost_at or time.monotonic()
@@ -100,7 +101,7 @@ class Database:
             self.connections_made += 1
             rows = _rows(connection, statement, values)
         except psycopg.Error as error:
-            if connection and not connection.closed:
+            if connection and not _is_lost(connection, error):
                 raise self._refusal(error) from None
             raise UnreachableError(
                 f"Cannot reach {self.address.shown}: {_reason(error)}.",
@@ -134,6 +135,11 @@ def _rows(
 ) -> list[DictRow]:
     cursor = connection.execute(statement.encode(), values)
     return cursor.fetchall() if cursor.description is not None else []
+
+
+def _is_lost(connection: psycopg.Connection[DictRow], error: psycopg.Error) -> bool:
+    # A server that shuts down says so a moment before it hangs up.
+    return connection.closed or error.diag.severity_nonlocalized in ("FATAL", "PANIC")
 
 
 def _reason(error: psycopg.Error) -> str:
