@@ -114,7 +114,8 @@ def _csv_entries(
     while True:
         line = above + reader.line_num + 1
         try:
-            cells = [cell.strip() for cell in next(reader)]
+            # A text of several lines may be code, whose first indentation matters.
+            cells = [cell if "\n" in cell.strip() else cell.strip() for cell in next(reader)]
         except StopIteration:
             return
         except csv.Error as error:
