@@ -178,3 +178,13 @@ def test_a_damaged_note_keeps_its_place_and_a_torn_one_is_dropped(stage, waiting
     record = asyncio.run(stage.load("whole").advance())
     assert [note.text for note in record.notes] == ["", "Agreed."]
     assert [(warning.kind, warning.where) for warning in record.warnings] == [("damage", "note-1")]
+
+
+def test_damage_to_a_finished_run_is_told_by_resume_and_by_any_export(stage, waiting, forked):
+    stage.load("whole").answer("go")
+    stage.advance("whole")
+    lines = lines_of("whole")
+    store_lines("hurt", [*lines[:3], b"lost\n", *lines[4:]])
+    assert "journal.jsonl:4: " in forked("resume", "hurt", expect=1).err
+    exported = forked("export", "hurt", "--format", "csv")
+    assert "journal.jsonl:4: " in exported.err and "said closing.a-1" in exported.out

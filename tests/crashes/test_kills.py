@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from protorun.journal.private_files import LineFile
 from support.journals import STORIES, events_of, journal_path, lines_of, store_lines, timeless
 from support.loopback import Raw
 
@@ -117,3 +118,27 @@ def test_a_run_killed_as_it_leaves_a_gate_is_not_listed_as_waiting(forked, stage
     forked("resume", "t", expect=WAITING)
     forked("answer", "t", "go", kill_at=len(lines_of("t")) + 2, expect=KILLED)
     assert [run["status"] for run in forked("runs", "--json").json] == ["interrupted"]
+
+
+def test_an_answer_given_just_before_a_kill_is_kept_and_not_taken_twice(forked, stage):
+    STORIES["round-table"].start(stage, "t", runtime="openai:m", check_runtimes=False)
+    forked("resume", "t", expect=WAITING)
+    forked("answer", "t", "go", kill_at=len(lines_of("t")) + 1, expect=KILLED)
+    refusal = forked("answer", "t", "go", expect=2).err
+    assert "no open question" in refusal and "protorun resume t" in refusal
+
+
+def test_a_second_ctrl_c_in_the_middle_of_a_write_damages_nothing(stage, monkeypatch):
+    story, append = STORIES["dual-llm"], LineFile.append
+
+    def interrupted(file, line):
+        append(file, line)
+        if b'"type":"round.closed"' in line:
+            raise KeyboardInterrupt
+
+    debate = story.start(stage, "r")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(LineFile, "append", interrupted)
+        story.play(debate)
+    record = story.play(stage.load("r"))
+    assert record.status == "completed" and len(stage.requests) == len(record.calls)

@@ -54,7 +54,7 @@ def test_of_two_processes_that_resume_one_wins_and_the_other_is_told(stage, cli,
 def test_of_two_processes_that_answer_one_wins_and_the_other_is_told(stage, cli, server, waiting):
     loser, winner = race(cli, server, ("answer", "r", "left"), ("answer", "r", "right"))
     assert loser.code in (1, 2) and winner.code == 3
-    assert "Another process" in loser.err or "not waiting" in loser.err
+    assert any(told in loser.err for told in ("Another process", "not waiting", "no open question"))
     assert [gate.id for gate in stage.load("r").record.gates] == ["check:1"]
     assert len(server.requests) == 1
 
@@ -63,7 +63,7 @@ def test_one_answer_satisfies_one_gate_once(stage):
     stage.run(GATES, run_id="r")
     quick, slow, slower = (stage.load("r") for _ in range(3))
     quick.answer("left")
-    with pytest.raises(UsageError, match="not waiting"):
+    with pytest.raises(UsageError, match="no open question"):
         slow.answer("right")
     for _ in range(2):
         assert [pending.id for pending in stage.advance("r").pending] == ["check:2"]

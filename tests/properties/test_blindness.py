@@ -7,9 +7,11 @@ import re
 from dataclasses import dataclass
 from uuid import uuid4
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from protorun import InvalidFileError
 from support.generated import FIELDS, MEMBERS, SEATS, Players, origins_in, play, protocols
 
 A_SEAT = rf"\b({'|'.join(MEMBERS)})\b"
@@ -67,9 +69,8 @@ def selected(view, reader, seat, closed, players):
     if view["from"] == ["notes"]:
         return {("note",)}
     if view["from"] == ["ledger"]:
-        kinds = view.get("kind")
-        sources = [p for p in closed if any(k in (kinds or [k]) for k in p.round.get("ledger", ()))]
-        fields = ["points"]
+        sources = [done for done in closed if "ledger" in done.round]
+        fields = view.get("kind", ["points", "right"])
     else:
         hears_own_round = reader.round["order"] == "in-turn"
         sources = [p for p in closed + [reader] * hears_own_round if p.round["id"] in view["from"]]
@@ -119,3 +120,19 @@ def test_a_prompt_holds_what_its_views_select_and_nothing_else(stage, protocol, 
             found -= {*own, ("rejected", reader.id, seat), ("finding", seat)}
         assert found == expected, request.id
     assert asked == {(done.id, seat) for done in passes for seat in done.seats}
+
+
+def test_a_private_input_cannot_reach_a_repair_prompt_through_a_validators_settings(stage):
+    protocol = """
+        inputs: {secret: {type: integer, default: 7, private_to: [a]}}
+        seats: {a: {}, b: {}}
+        rounds:
+          - {id: r, ask: [%s], prompt: Speak., validate: [{use: words, max: "{{ %s }}"}]}
+    """
+    stage.respond = lambda request: "word " * 20
+    with pytest.raises(InvalidFileError, match="`b` cannot read it"):
+        stage.run(protocol % ("a, b", "inputs.secret"))
+    stage.run(protocol % ("a, b", "inputs.secret | default(5)"))
+    assert not any("7" in request.as_text() for request in stage.requests)
+    stage.run(protocol % ("a", "inputs.secret"))
+    assert "7" in stage.requests[-1].as_text()

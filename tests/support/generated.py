@@ -13,6 +13,8 @@ from protorun import CallError, Fault, Mark, Reply, hookimpl
 MEMBERS = {"ann": ["ann"], "bob": ["bob"], "crew": ["crew-1", "crew-2"]}
 SEATS = [seat for members in MEMBERS.values() for seat in members]
 FIELDS = ["left", "right", "points"]
+# Each kind of entry is named after the field that it comes from.
+_FEEDS = {"points": {"at": "points", "prefix": "P"}, "right": {"at": "right", "prefix": "R"}}
 _TEXT = {"type": "string"}
 _OUTPUT = {
     "type": "object",
@@ -57,7 +59,7 @@ def _view(draw, reader, places):
     if kind == "ledger":
         sources = [place for place in reachable if place.feeds]
         view = {"from": ["ledger"]}
-        optional["kind"] = _some([f"of_{place.id}" for place in sources])
+        optional["kind"] = _some(list(_FEEDS))
         ages = ["all"]
     else:
         sources = draw(_some([place for place in reachable if place.kind == kind]))
@@ -99,7 +101,7 @@ def _round(draw, place, places):
         "validate": [{"use": "marking"}],
         **({"sees": sees} if sees else {}),
         **({"both_orders": True} if draw(st.integers(0, 5)) == 5 else {}),
-        **({"ledger": {f"of_{place.id}": {"at": "points", "prefix": "P"}}} if place.feeds else {}),
+        **({"ledger": _FEEDS} if place.feeds else {}),
     }
 
 
