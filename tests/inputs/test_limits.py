@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from protorun import InvalidFileError, UsageError, limits
-from protorun.engine import calls
+from protorun.engine import ask, calls, walk
 from protorun.language.schemas import schema_faults
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
@@ -132,6 +132,21 @@ def test_a_run_stops_at_its_most_calls(stage, monkeypatch):
     loop = "{id: loop, repeat: {max: 9}, rounds: [{id: r, ask: a, prompt: Go.}]}"
     record = stage.run(f"seats: {{a: {{}}}}\nrounds: [{loop}]\n")
     assert ("at most 3 calls" in record.error, len(stage.requests)) == (True, 3)
+
+
+def test_loops_that_make_no_call_are_stopped_too(stage, monkeypatch):
+    monkeypatch.setattr(walk, "MAX_PASSES_PER_RUN", 30)
+    skipped = "{id: r, ask: a, prompt: Go., when: iteration < 0}"
+    inner = f"{{id: inner, repeat: {{max: 99}}, rounds: [{skipped}]}}"
+    outer = f"{{id: outer, repeat: {{max: 99}}, rounds: [{inner}]}}"
+    assert "at most 30 passes" in stage.run(f"seats: {{a: {{}}}}\nrounds: [{outer}]\n").error
+
+
+def test_a_round_that_cannot_finish_makes_no_call(stage, monkeypatch):
+    monkeypatch.setattr(ask, "MAX_CALLS_PER_RUN", 30)
+    fan_out = "{id: r, ask: a, for_each: range(6), prompt: '{{ item }}'}"
+    record = stage.run(f"seats: {{a: {{replicas: 6}}}}\nrounds: [{fan_out}]\n")
+    assert ("more than the 30 calls" in record.error, stage.requests) == (True, [])
 
 
 def multiplying(keyword):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterator
+from itertools import islice
 
 from protorun.engine import ledger
 from protorun.engine.asking import OutOfAttempts
@@ -16,6 +17,7 @@ from protorun.journal.journal import notice
 from protorun.journal.record import RoundPass
 from protorun.language.model import AskRound
 from protorun.language.templates import TemplateError
+from protorun.limits import MAX_CALLS_PER_RUN
 
 CALLER_RUNTIME = "caller"
 
@@ -30,8 +32,11 @@ async def run_ask(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
     failures: dict[str, ProtorunError] = {}
     standing = _standing_failures(walk, opened, needed)
     for wave in waves:
-        wave_tasks = [task for seat_id in wave for task in tasks_of(walk, round_, opened, seat_id)]
-        tasks += wave_tasks
+        every = (task for seat_id in wave for task in tasks_of(walk, round_, opened, seat_id))
+        tasks += (wave_tasks := list(islice(every, MAX_CALLS_PER_RUN + 1)))
+        if len(tasks) > MAX_CALLS_PER_RUN:
+            message = f"`{opened.id}` needs more than the {MAX_CALLS_PER_RUN:,} calls of a run."
+            raise ProtorunError(message, "Ask fewer seats, or about fewer items.")
         failed = await _run_together(walk, [task for task in wave_tasks if task.id not in standing])
         failures |= {task.id: standing[task.id] for task in wave_tasks if task.id in standing}
         failures |= failed

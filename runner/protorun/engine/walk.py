@@ -8,9 +8,11 @@ from protorun.engine.context import Suspended, Walk
 from protorun.engine.gate import run_gate
 from protorun.engine.judge import run_judge
 from protorun.engine.seating import members, whole_count
+from protorun.errors import ProtorunError
 from protorun.journal.journal import notice
 from protorun.journal.record import RoundPass
 from protorun.language import model
+from protorun.limits import MAX_PASSES_PER_RUN
 
 
 async def walk_rounds(walk: Walk, rounds: tuple[model.Round, ...], path: list[int]) -> None:
@@ -44,6 +46,9 @@ def _open(walk: Walk, round_: model.Round, pass_id: str, path: list[int]) -> Rou
         return None
     identity = {"id": pass_id, "round": round_.id, "kind": round_.kind, "path": path}
     if not known:
+        if len(state.rounds) >= MAX_PASSES_PER_RUN:
+            message = f"A run makes at most {MAX_PASSES_PER_RUN:,} passes through its rounds."
+            raise ProtorunError(message, "Lower the `max` of its loops.")
         journal.read_notes()
         if not _holds(walk, round_.when, path, f"`when` of `{round_.id}`"):
             journal.write("round.skipped", **identity, reason="condition")
