@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 def coerce(value: Any, schema: Schema) -> Any:
     """Typed text as the value that its schema expects. What cannot be read stays text."""
     if not isinstance(value, str):
-        return value
+        return _whole(value, schema)
     declared = schema.get("type", ())
     types = {declared} if isinstance(declared, str) else set(declared)
     if "string" in types or (not types and not schema_faults(value, schema)):
@@ -31,10 +32,18 @@ def coerce(value: Any, schema: Schema) -> Any:
         items = schema.get("items")
         parts = filter(None, (part.strip() for part in text.replace("，", ",").split(",")))
         return [coerce(part, items if isinstance(items, Mapping) else {}) for part in parts]
+    if text.isdecimal():
+        text = unicodedata.normalize("NFKC", text)  # Full-width digits.
     try:
-        return json.loads(text, parse_constant=str)
+        return _whole(json.loads(text, parse_constant=str), schema)
     except (ValueError, RecursionError):
         return value
+
+
+def _whole(value: Any, schema: Schema) -> Any:
+    """Spreadsheets and data frames write 3 as 3.0, which a count does not accept."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return int(value) if is_whole and schema.get("type") == "integer" else value
 
 
 def bind_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
