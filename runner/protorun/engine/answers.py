@@ -33,7 +33,7 @@ def find_pending(record: Record, kind: str | None, request_id: str | None) -> Pe
     verb = "show" if record.status in ("completed", "running") else "resume"
     message = f"Run {record.run} is not waiting for an answer; its status is {record.status}."
     if record.status == "waiting":
-        message = f"Run {record.run} has no open question. Any answer given is on the record."
+        message = f"Run {record.run} has no open question; any earlier one was answered already."
     raise UsageError(message, f"Use: protorun {verb} {record.run}")
 
 
