@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -67,6 +68,14 @@ class Location:
         return f"{self.file}:{self.line}:{self.column}"
 
 
+_PASSWORD = re.compile(r"(://[^\s:/]*:)(\S+)(?=@)|(password=)([^\s&]+)")
+
+
+def _masked(line: str) -> str:
+    """An address's password as stars, one for one, so that columns stay where they are."""
+    return _PASSWORD.sub(lambda m: (m[1] or m[3]) + "*" * len(m[2] or m[4]), line)
+
+
 @dataclass(frozen=True)
 class Problem:
     message: str
@@ -77,7 +86,8 @@ class Problem:
         lines = [f"{self.location}: {self.message}" if self.location else self.message]
         if self.location and self.location.text.strip():
             start = max(0, self.location.column - 80)
-            lines.append("    " + self.location.text[start : start + 160].replace("\t", " "))
+            text = _masked(self.location.text[: start + 2000])
+            lines.append("    " + text[start : start + 160].replace("\t", " "))
             lines.append("    " + " " * (self.location.column - 1 - start) + "^")
         if self.hint:
             lines.append(f"  {self.hint}")

@@ -155,6 +155,14 @@ def test_a_bad_address_is_explained_without_its_password(cluster, template, told
     assert "Secret" not in "".join(traceback.format_exception(caught.value))
 
 
+@pytest.mark.parametrize("rest", ["tester:Secret@127.0.0.1/runs", "127.0.0.1/runs?password=Secret"])
+def test_a_fault_in_the_configuration_is_quoted_without_the_password(tmp_path, rest):
+    (tmp_path / "config.yaml").write_text(f"stor: postgresql://{rest}\n")
+    with pytest.raises(UsageError, match=r"[:=]\*{6}") as caught:
+        Runner(config=tmp_path / "config.yaml")
+    assert "Secret" not in str(caught.value)
+
+
 def test_without_the_extra_the_error_says_what_to_install():
     script = "import sys; sys.modules['psycopg'] = None; from protorun.cli.main import main; main()"
     store = f"postgresql://tester:Secret@127.0.0.1:{free_port()}/runs"

@@ -33,7 +33,7 @@ class Runner:
     Args:
         config: A configuration file, in place of the user's.
         plugins: Python files, modules or objects with hooks, besides those installed.
-        store: A folder to keep runs in, or `:memory:` to keep none.
+        store: A folder or a postgresql:// address to keep runs in, or `:memory:` to keep none.
     """
 
     def __init__(
