@@ -99,9 +99,12 @@ def choose(value: Any, options: Sequence[Any], aliases: dict[str, str]) -> Choic
     return Choice(loose, value)
 
 
-def usual_spellings(choices: Iterable[Choice]) -> dict[Choice, Any]:
+def as_written(choices: Iterable[Choice]) -> Counter[tuple[str, str]]:
+    return Counter((choice.key, as_json(choice.value)) for choice in choices)
+
+
+def usual_spellings(written: Counter[tuple[str, str]]) -> dict[Choice, Any]:
     """Each choice as most ballots wrote it, else in its shortest form."""
-    written = Counter((choice.key, as_json(choice.value)) for choice in choices)
     spellings: dict[Choice, Any] = {}
     for key, text in sorted(written, key=lambda pair: (-written[pair], len(pair[1]), pair[1])):
         spellings.setdefault(Choice(key, None), json.loads(text))

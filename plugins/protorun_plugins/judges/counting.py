@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 from protorun import Context, Poll, Turn, UsageError
@@ -19,6 +21,7 @@ from protorun_plugins.judges.ballots import (
     Choice,
     InvalidBallotError,
     as_json,
+    as_written,
     choose,
     item_of,
     naturally,
@@ -29,6 +32,10 @@ from protorun_plugins.judges.ballots import (
 
 Result = dict[str, Any]
 Voter = tuple[str, int]
+# A pass's turns on one question, and how many were asked.
+Pass = tuple[Sequence[Turn], int]
+# That for the pass of a given number, or None if it did not put the question.
+About = Callable[[int], Pass | None]
 
 _LEDGER_ID = re.compile(r"[A-Z]{1,3}[0-9]+")
 
@@ -37,6 +44,17 @@ def share_from(setting: float | str) -> Fraction:
     if (share := Fraction(str(setting))) > 1:
         raise UsageError(f"A `share` of {setting} can never be reached.", "Give at most 1.")
     return share
+
+
+@dataclass(frozen=True)
+class _History:
+    """The passes on one question so far, folded so that a verdict need not read them again."""
+
+    first: Pass | None = None
+    latest: Mapping[Voter, Ballot] = field(default_factory=dict)
+    held: Mapping[Voter, Ballot] = field(default_factory=dict)
+    changes: tuple[Result, ...] = ()
+    written: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 class Counting:
@@ -49,6 +67,8 @@ class Counting:
         self.options: Sequence[Any] = settings.get("options", ())
         self.translate: bool = settings.get("translate", True)
         self.self_votes: bool = settings.get("self_votes", True)
+        # By item: how many earlier passes are folded, the turns of the last, and the outcome.
+        self._histories: dict[str | None, tuple[int, Sequence[Turn], _History]] = {}
 
     def read(self, turn: Turn) -> Ballot:
         """The turn's ballot, or InvalidBallotError."""
@@ -87,13 +107,11 @@ class Counting:
         return not self.self_votes and choice.names(turn.seat)
 
     def judge(self, poll: Poll, context: Context) -> Result:
-        polls = [*poll.earlier, poll]
-        passes = [_in_order(one.turns) for one in polls]
-        subjects = {as_json(item_of(turn)): item_of(turn) for turn in passes[-1]}
+        subjects = {as_json(item_of(turn)): item_of(turn) for turn in _in_order(poll.turns)}
         if set(subjects) <= {"null"}:
-            result = {**self._question(passes, polls[0].asked, poll.asked), "items": []}
+            result = {**self._question(poll, None, partial(_whole, poll)), "items": []}
         else:
-            result = self._itemised(passes, subjects, polls)
+            result = self._itemised(poll, subjects)
         return {**result, "warnings": self.warnings(result)}
 
     def warnings(self, result: Result) -> list[str]:
@@ -103,20 +121,24 @@ class Counting:
         ]
         return told if result["answered"] else [*told, "There was no valid ballot to count."]
 
-    def _itemised(self, passes: list[list[Turn]], subjects: Result, polls: list[Poll]) -> Result:
-        grouped = [_by_item(turns) for turns in passes]
-        items = []
-        for key, item in _in_ledger_order(subjects):
-            held = [index for index, group in enumerate(grouped) if key in group]
-            history = [grouped[index][key] for index in held]
-            asked = _asked(history[0], polls[held[0]]), _asked(history[-1], polls[-1])
-            items.append({"item": item, **self._question(history, *asked)})
+    def _itemised(self, poll: Poll, subjects: Result) -> Result:
+        # Each pass is sorted into items once, however many items there are.
+        grouped = cache(lambda index: _by_item(_nth(poll, index).turns))
+
+        def question(key: str) -> Result:
+            def about(index: int) -> Pass | None:
+                turns = grouped(index).get(key)
+                return (turns, _asked(turns, _nth(poll, index))) if turns else None
+
+            return self._question(poll, key, about)
+
+        items = [{"item": item, **question(key)} for key, item in subjects.items()]
         firsts = [{"item": item["item"], **item["first"]} for item in items]
         return {
-            **self._above(items, polls[-1].asked),
+            **self._above(items, poll.asked),
             "first": self._above(firsts, sum(first["asked"] for first in firsts)),
             "changes": [change for item in items for change in item["changes"]],
-            "stable": not polls[-1].absences and all(item["stable"] for item in items),
+            "stable": not poll.absences and all(item["stable"] for item in items),
             "items": items,
         }
 
@@ -130,29 +152,50 @@ class Counting:
             **self.conclude_items(items, sum(item["asked"] for item in items) >= asked),
         }
 
-    def _question(self, passes: Sequence[Sequence[Turn]], first_asked: int, asked: int) -> Result:
-        votes = [self._by_voter(turns) for turns in passes]
-        spelt = usual_spellings(c for cast in votes for one in cast.values() for c in one.choices)
-        result = self._count(passes[-1], asked, spelt)
-        before = votes[-2] if len(votes) > 1 else {}
+    def _question(self, poll: Poll, item: str | None, about: About) -> Result:
+        turns, asked = about(len(poll.earlier)) or ((), 0)
+        before = self._history(poll.earlier, item, about)
+        now = self._extended(before, turns, asked)
+        spelt = usual_spellings(now.written)
+        result = self._count(turns, asked, spelt)
         kept = [
-            who for who in votes[-1] if who in before and self.same(before[who], votes[-1][who])
+            who
+            for who, ballot in now.latest.items()
+            if who in before.latest and self.same(before.latest[who], ballot)
         ]
         return {
             **result,
-            "first": self._count(passes[0], first_asked, spelt) if len(passes) > 1 else result,
-            "changes": list(self._changes(votes)),
+            "first": self._count(*before.first, spelt) if before.first else result,
+            "changes": list(now.changes),
             "stable": len(kept) == asked > 0,
         }
 
-    def _changes(self, votes: Sequence[Mapping[Voter, Ballot]]) -> Iterator[Result]:
-        held: dict[Voter, Ballot] = {}
-        for cast in votes:
-            for voter, ballot in cast.items():
-                if voter in held and not self.same(held[voter], ballot):
-                    where = {name: ballot.turn[name] for name in ("seat", "round", "iteration")}
-                    yield {**where, "before": self.vote(held[voter]), "after": self.vote(ballot)}
-            held.update(cast)
+    def _history(self, earlier: Sequence[Poll], item: str | None, about: About) -> _History:
+        folded, last, history = self._histories.get(item, (0, (), _History()))
+        # Only the very same turns show that these are the passes that were folded.
+        there = earlier[folded - 1].turns if 0 < folded <= len(earlier) else ()
+        if not (last and there and there[0] is last[0]):
+            folded, history = 0, _History()
+        for found in filter(None, map(about, range(folded, len(earlier)))):
+            history = self._extended(history, *found)
+        self._histories[item] = len(earlier), earlier[-1].turns if earlier else (), history
+        return history
+
+    def _extended(self, history: _History, turns: Sequence[Turn], asked: int) -> _History:
+        cast, held, changes = self._by_voter(turns), history.held, []
+        for voter, ballot in cast.items():
+            if voter in held and not self.same(held[voter], ballot):
+                where = {name: ballot.turn[name] for name in ("seat", "round", "iteration")}
+                votes = {"before": self.vote(held[voter]), "after": self.vote(ballot)}
+                changes.append({**where, **votes})
+        written = as_written(choice for ballot in cast.values() for choice in ballot.choices)
+        return _History(
+            first=history.first or (turns, asked),
+            latest=cast,
+            held={**held, **cast},
+            changes=(*history.changes, *changes),
+            written=history.written + written,
+        )
 
     def _by_voter(self, turns: Sequence[Turn]) -> dict[Voter, Ballot]:
         """A seat that reads in both orders votes twice, and each vote has its own history."""
@@ -220,9 +263,18 @@ def _in_ledger_order(subjects: Result) -> list[tuple[str, Any]]:
     return list(subjects.items())
 
 
+def _nth(poll: Poll, index: int) -> Poll:
+    return poll.earlier[index] if index < len(poll.earlier) else poll
+
+
+def _whole(poll: Poll, index: int) -> Pass:
+    one = _nth(poll, index)
+    return _in_order(one.turns), one.asked
+
+
 def _by_item(turns: Iterable[Turn]) -> dict[str, list[Turn]]:
     groups: dict[str, list[Turn]] = {}
-    for turn in turns:
+    for turn in _in_order(turns):
         groups.setdefault(as_json(item_of(turn)), []).append(turn)
     return groups
 

@@ -103,7 +103,7 @@ def changes_at_close(
     if not round_.feeds and not round_.accounts:
         return {}, []
     turns = [state.turns[task.id] for task in tasks if task.id in state.turns]
-    counts = Counter(entry_id.rstrip(_DIGITS) for entry_id in state.entries)
+    counts = Counter({feed.prefix: _last_number(state, feed.prefix) for feed in round_.feeds})
     entries: list[LedgerEntry] = []
     links: list[list[str]] = []
     for feed in round_.feeds:
@@ -122,6 +122,11 @@ def changes_at_close(
     }
     changes = {"entries": [entry.to_dict() for entry in entries], "links": links, "fates": fates}
     return changes, list(_unflagged_omissions(state, tasks, accounts))
+
+
+def _last_number(state: RunState, prefix: str) -> int:
+    own = (entry_id for entry_id in reversed(state.entries) if entry_id.rstrip(_DIGITS) == prefix)
+    return int(next(own, f"{prefix}0").removeprefix(prefix))
 
 
 def _fields_text(item: Any, names: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import Any
 
 from protorun.engine import shown
@@ -57,7 +57,7 @@ class Sight:
             elif self.walk.protocol.by_id[source].kind == "ask":
                 found += self._turns(view, source)
             else:
-                passes = (p for p in reversed(record.passes[source]) if self._in_range(view, p))
+                passes = self._newest_first(view, record.passes[source])
                 seats = self.state.seats
                 for done in islice((p for p in passes if p.state == "closed"), view.last):
                     found.append(_Found(done.position, shown.outcome(done, view, seats)))
@@ -66,7 +66,8 @@ class Sight:
     def _turns(self, view: View, source: str) -> Iterator[_Found]:
         for seat_id, spoken in self.state.spoken.get(source, {}).items():
             if self._wanted(view, seat_id):
-                recent = (pair for pair in reversed(spoken) if self._in_range(view, pair[0]))
+                near = takewhile(lambda pair: not self._long_ago(view, pair[0]), reversed(spoken))
+                recent = (pair for pair in near if self._in_range(view, pair[0]))
                 for position, pairs in islice(groupby(recent, lambda p: p[0].position), view.last):
                     yield from (_Found(position, turn, seat_id) for _, turn in reversed([*pairs]))
         if source == self.round.id and self.round.in_turn and self._in_range(view, self.opened):
@@ -76,12 +77,15 @@ class Sight:
                     yield _Found(self.opened.position, turn, turn.seat)
 
     def _entries(self, view: View) -> Iterator[_Found]:
-        feeding = [done for done in self.state.record.rounds if done.entries]
-        for done in feeding[-1:] if view.iterations == "latest" else feeding:
-            if view.iterations == "latest" or self._in_range(view, done):
-                for entry in done.entries:
-                    if _passes_filters(entry, view) and self._wanted(view, entry.seat):
-                        yield _Found(done.position, entry, entry.seat)
+        rounds = self.state.record.rounds
+        if view.iterations == "latest":
+            feeding = [*islice((done for done in reversed(rounds) if done.entries), 1)]
+        else:
+            feeding = [done for done in self._newest_first(view, rounds) if done.entries]
+        for done in reversed(feeding):
+            for entry in done.entries:
+                if _passes_filters(entry, view) and self._wanted(view, entry.seat):
+                    yield _Found(done.position, entry, entry.seat)
 
     def _notes(self, view: View) -> Iterator[_Found]:
         notes = self.state.record.notes[: self.opened.notes]
@@ -103,6 +107,18 @@ class Sight:
             if seat_id == table[(at + 1) % len(table)]:
                 names.add("neighbours")
         return not names.isdisjoint(view.by)
+
+    def _newest_first(self, view: View, passes: list[RoundPass]) -> Iterator[RoundPass]:
+        near = takewhile(lambda done: not self._long_ago(view, done), reversed(passes))
+        return (done for done in near if self._in_range(view, done))
+
+    def _long_ago(self, view: View, source: RoundPass) -> bool:
+        """Whether the pass and all before it are out of range, so that a search can stop."""
+        here = self.opened.path
+        if view.iterations not in ("current", "previous") or not (here and source.path):
+            return False
+        same_loop = self.walk.protocol.by_id[source.round].loops[0] == self.round.loops[0]
+        return same_loop and here[0] - source.path[0] > 1
 
     def _in_range(self, view: View, source: RoundPass) -> bool:
         if view.iterations == "all":
