@@ -135,8 +135,9 @@ class FolderStore:
 
     def _cached_summary(self, run_id: str) -> RunSummary | None:
         with suppress(OSError, ValueError, TypeError):
-            with open(os.path.join(self.root, run_id, SUMMARY), "rb") as file:
-                summary = RunSummary(**{**json.loads(file.read()), "run": run_id})
+            # A listing does this for every run, so it does without Path and a buffer.
+            with open(f"{self.root}/{run_id}/{SUMMARY}", "rb", buffering=0) as file:
+                summary = RunSummary(**{**json.loads(file.read().decode()), "run": run_id})
             datetime.fromisoformat(summary.started)
             texts = (summary.protocol, summary.status, summary.subject)
             if all(isinstance(text, str) for text in texts) and isinstance(summary.tags, dict):

@@ -69,6 +69,7 @@ class Journal:
         self.observers: list[Observer] = []
         self._writer: Writer | None = None
         self._unsynced = False
+        self._flushes = 0
         # What stopped a write since the journal was last taken.
         self._failure: BaseException | None = None
         # Why the journal cannot be extended: events are lost from the middle of it.
@@ -244,16 +245,20 @@ class Journal:
         self.tell(event)
 
     async def sync(self) -> None:
-        """Make everything durable. Calls that finish together share one flush."""
+        """Make all that is written durable. Calls that finish together share one flush."""
+        flushes = self._flushes
         await asyncio.sleep(0)
         self.check_writable()
-        self._flush()
+        # A flush since then covered this caller's lines, whatever others have written after it.
+        if self._flushes == flushes:
+            self._flush()
 
     def _flush(self) -> None:
         if self._unsynced and self._writer:
             self._unsynced = False
             try:
                 self._writer.sync()
+                self._flushes += 1
             except StoreError as error:
                 self._failure = error
                 raise
