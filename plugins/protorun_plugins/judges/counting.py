@@ -132,7 +132,7 @@ class Counting:
 
             return self._question(poll, key, about)
 
-        items = [{"item": item, **question(key)} for key, item in subjects.items()]
+        items = [{"item": item, **question(key)} for key, item in _in_ledger_order(subjects)]
         firsts = [{"item": item["item"], **item["first"]} for item in items]
         return {
             **self._above(items, poll.asked),
