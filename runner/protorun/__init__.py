@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from protorun.plugin.review import Context, Draft, Fault, Item, Mark, Poll
     from protorun.plugin.runtime import AwaitingPerson, Message, Reply, Request
     from protorun.text.escape import printable
-    from protorun.text.files import read_text
+    from protorun.text.files import read_file_or_stdin, read_text
     from protorun.text.outline import outline
     from protorun.text.paths import select
     from protorun.text.words import count_words, similarity, terms
@@ -44,7 +44,7 @@ _MODULES = {
     "plugin.review": "Context Draft Fault Item Mark Poll",
     "plugin.runtime": "AwaitingPerson Message Reply Request",
     "text.escape": "printable",
-    "text.files": "read_text",
+    "text.files": "read_file_or_stdin read_text",
     "text.outline": "outline",
     "text.paths": "select",
     "text.words": "count_words similarity terms",
@@ -83,6 +83,7 @@ __all__ = [
     "outline",
     "printable",
     "quote",
+    "read_file_or_stdin",
     "read_text",
     "run",
     "select",

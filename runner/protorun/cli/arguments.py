@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from protorun.cli.console import has_terminal, say
 from protorun.errors import UsageError
 from protorun.limits import MAX_INPUT_CHARACTERS
-from protorun.text.files import read_stream, read_text
+from protorun.text.files import read_file_or_stdin
 
 if TYPE_CHECKING:
     from protorun.language.model import Protocol
@@ -22,12 +22,6 @@ _DOCUMENT = re.compile(
 )
 _BARE_PATH = re.compile(r"[\w.~:-]*[/\\][\w./\\~-]*", re.ASCII)
 _PATH_START = re.compile(r"(\.{0,2}|~|[A-Za-z]:)[/\\]")
-
-
-def read_file_or_stdin(name: str) -> str:
-    if name != "-":
-        return read_text(os.path.expanduser(name))
-    return read_stream(sys.stdin.buffer, "stdin") if sys.stdin else ""
 
 
 def named_values(pairs: Iterable[str], flag: str) -> dict[str, str]:

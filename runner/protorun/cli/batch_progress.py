@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Self
 
 from protorun.batch.advancing import Outcome
-from protorun.cli.console import say
+from protorun.cli.console import can_draw, say
 from protorun.journal.fold import Event
 from protorun.journal.record import Record, Usage
 from protorun.report.sections import usage_line
@@ -31,7 +31,7 @@ class BatchProgress:
         self._last_line = time.monotonic()
         self._preparing = ""
         self._bar = None
-        if sys.stderr.isatty():
+        if can_draw(sys.stderr):
             from rich import progress
             from rich.console import Console
 

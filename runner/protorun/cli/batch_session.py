@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 import secrets
-import signal
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from protorun.cli.arguments import named_values, runtime_options
 from protorun.cli.batch_options import BatchOptions
 from protorun.cli.batch_progress import BatchProgress
 from protorun.cli.console import say
+from protorun.cli.signals import end_as_on_ctrl_c
 from protorun.errors import UsageError, suggest
 from protorun.language.model import Protocol
 
@@ -58,10 +58,7 @@ class BatchSession:
         say(f"Batch {self.id}: {len(self.data):,} rows")
         runner = self.app.runner
         self.budget.include_earlier(runner, self.id)
-        # Being told to end is handled as Ctrl-C is, so that runtimes can end their processes.
-        for name in ("SIGTERM", "SIGHUP"):
-            if (number := getattr(signal, name, 0)) and signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+        end_as_on_ctrl_c()
         with progress, asyncio.Runner() as loop:
             try:
                 loop.run(for_each_row(self.data, handle, min(self.jobs, len(self.data))))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -26,6 +25,7 @@ from protorun.cli.progress import PlainProgress, say_warnings
 from protorun.cli.queueing import hand_to_workers
 from protorun.cli.requests import explain_waiting, put_to_person
 from protorun.cli.saving import check_destination, save
+from protorun.cli.signals import end_as_on_ctrl_c
 from protorun.engine.budget import Budget
 from protorun.errors import RunBusyError, StoreError, UsageError
 from protorun.journal.record import Record
@@ -43,10 +43,7 @@ def drive(app: App, debate: Debate, driving: Driving) -> int:
         return code
     if driving.output:
         check_destination(app, driving.output)
-    # Being told to end is handled as Ctrl-C is, so that runtimes can end their processes.
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+    end_as_on_ctrl_c()
     resume = f"Resume with: {app.command_line('resume', debate.id)}"
     # One event loop throughout, so that connections and loaded models outlast a gate.
     with asyncio.Runner() as loop, ExitStack() as logs:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import signal
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from protorun.cli.app import App
 from protorun.cli.console import say
+from protorun.cli.signals import end_as_on_ctrl_c
 from protorun.engine.budget import Budget
 from protorun.engine.channel import Channel, Exchange
 from protorun.engine.extract import read_reply
@@ -58,8 +58,7 @@ def probe(app: App, choice: str) -> dict[str, Any]:
 
     findings: dict[str, Any] = {"runtime": assignment.runtime, "model": assignment.model}
     findings |= {"reply": None, "seconds": None, "usage": None, "warnings": warnings}
-    # As on Ctrl-C, so that the runtime can end its processes.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    end_as_on_ctrl_c()
     try:
         exchange = asyncio.run(call())
     except CallError as error:

@@ -9,7 +9,6 @@ from typing import Any
 
 from protorun.api.debate import Debate
 from protorun.cli.app import App
-from protorun.cli.arguments import read_file_or_stdin
 from protorun.cli.console import say
 from protorun.cli.keyboard import read_block, read_line
 from protorun.cli.layout import clip, one_line, wrap
@@ -17,6 +16,7 @@ from protorun.engine.answers import checked_field, find_choice
 from protorun.errors import UsageError
 from protorun.journal.record import Pending
 from protorun.text.escape import printable
+from protorun.text.files import read_file_or_stdin
 from protorun.text.words import count_words
 
 _RULE_WIDTH = 72

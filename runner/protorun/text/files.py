@@ -6,6 +6,7 @@ import codecs
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 from typing import BinaryIO
 
@@ -123,6 +124,13 @@ def read_text(path: str | os.PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) 
         reason = getattr(error, "strerror", None) or error
         hint = "Check the path and its permissions."
         raise UsageError(f"Cannot read {path}: {reason}.", hint) from None
+
+
+def read_file_or_stdin(name: str) -> str:
+    """A file named on a command line, where `-` is standard input."""
+    if name != "-":
+        return read_text(os.path.expanduser(name))
+    return read_stream(sys.stdin.buffer, "stdin") if sys.stdin else ""
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from pathlib import Path
 
 import click
 
-from protorun import UsageError, read_text
+from protorun import UsageError, read_file_or_stdin
 from protorun_plugins.commands.round_table import document, readings
 from protorun_plugins.commands.round_table.output import emit, emit_json, remark
 from protorun_plugins.commands.round_table.session import GROUP, Session
@@ -23,18 +22,9 @@ def session_group() -> None:
     """Start a session, read it, post to it and end it."""
 
 
-def _read(name: str) -> str:
-    if name != "-":
-        return read_text(os.path.expanduser(name))
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError("stdin is not UTF-8 text.", "Send it as UTF-8.") from None
-
-
 def _text_or_file(value: str) -> str:
     is_file = value == "-" or os.path.exists(os.path.expanduser(value))
-    return _read(value) if is_file or _MEANT_AS_PATH.fullmatch(value) else value
+    return read_file_or_stdin(value) if is_file or _MEANT_AS_PATH.fullmatch(value) else value
 
 
 @session_group.command("init")
@@ -114,7 +104,9 @@ def post_message(role: str, file: str, number: int | None, **meta: str | None) -
     authors = ["moderator", "user", *(seat.id for seat in session.table)]
     if role not in authors:
         raise UsageError(f"`{role}` is not at this table.", f"Choose from: {', '.join(authors)}.")
-    note_id = session.post(role, _read(file), number, {k: v for k, v in meta.items() if v})
+    note_id = session.post(
+        role, read_file_or_stdin(file), number, {k: v for k, v in meta.items() if v}
+    )
     readings.write_folder(session)
     emit(note_id)
 
@@ -157,7 +149,7 @@ def end(output_dir: Path, conclusions: str | None) -> None:
     """End the session, write its document, and print the document's path."""
     session = Session.selected()
     session.require_quiet()
-    text = _read(conclusions) if conclusions is not None else ""
+    text = read_file_or_stdin(conclusions) if conclusions is not None else ""
     sections = document.closing_sections(text)
     if conclusions is not None and not sections:
         raise UsageError(f"{conclusions} has no text.", "Fill it in, or leave out --conclusions.")

@@ -16,9 +16,9 @@ from protorun.cli.driving_options import Driving, driving_options
 @pass_app
 def command(app: App, /, run: str, file: str, to: str | None, **options: Any) -> int:
     """Give RUN the reply in FILE (- for stdin) for a manual seat, and carry on."""
-    from protorun.cli.arguments import read_file_or_stdin
     from protorun.cli.driving import drive
     from protorun.cli.queueing import check_driving
+    from protorun.text.files import read_file_or_stdin
 
     driving, debate = Driving(**options), app.runner.load(run)
     check_driving(app, debate, driving)
