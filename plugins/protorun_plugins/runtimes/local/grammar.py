@@ -10,7 +10,8 @@ _ENFORCED = {
     *("minimum", "maximum", "minLength", "maxLength"),
 }
 # A tiny model does not stop by itself, and a bare length limit would cut it off in mid-word.
-_SENTENCE = r"[A-Z][A-Za-z']{0,15}( [A-Za-z0-9][A-Za-z0-9,'%-]{0,15}){3,22}\."
+# Given digits, it counts upwards at a token a character, so a sentence has words only.
+_SENTENCE = r"[A-Z][a-z]{0,13}( (a|[A-Za-z][a-z'-]{1,13}),?){2,12} [a-z]{2,14}\."
 _SHORTEST_SENTENCE, _LONGEST_SENTENCE = 8, 500
 
 

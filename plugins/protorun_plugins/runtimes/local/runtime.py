@@ -53,6 +53,9 @@ class Local:
         served = self._served[request.model]
         if served.warning:
             request.warn(served.warning, headline=True)
+            if request.purpose == "validator":
+                # Its verdicts are noise, and would drop sound items at random.
+                raise CallError("The demonstration model is too small to check a reply.")
         return await chat(served, request, self.settings.get("max_tokens", _MAX_TOKENS))
 
     async def _start_worker(self, request: Request) -> Served:
