@@ -25,6 +25,7 @@ rounds:
       properties:
         answer: {enum: [yes, no]}
         reasons: {type: array, minItems: 1, maxItems: 1, uniqueItems: true, items: {type: string}}
+    validate: [{use: anti-slop, at: reasons, on_fail: drop}]
   - {id: vote, judge: {use: majority, from: opening, field: answer}}
 """
 QUESTION = "Should a town library open on Sundays?"
@@ -59,6 +60,7 @@ def test_without_the_default_model_the_small_one_runs_and_says_so(
     assert [call["faults"] for call in record["calls"]] == [[], []]
     assert record["verdicts"][0]["result"]["answered"] == 2
     assert record["usage"]["output_tokens"] > 10
+    assert "too small to check a reply" in result.out
 
 
 @pytest.mark.slow
