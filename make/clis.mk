@@ -10,7 +10,7 @@ CLI_PACKAGES ?= @anthropic-ai/claude-code@latest @openai/codex@latest \
 test-clis: setup $(CLIS)/.installed
 	PROTORUN_TEST_CLIS="$(abspath $(CLIS))/node_modules/.bin" PATH="$$PATH:/usr/sbin:/sbin" \
 	unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' sh \
-	$(BIN)/pytest -o 'python_files=check_*.py' tests/agents/real_clis $(PYTEST_ARGS)
+	$(BIN)/pytest -o 'python_files=check_*.py' tests/plugins/runtimes/agents/real_clis $(PYTEST_ARGS)
 
 $(CLIS)/.installed:
 	npm install --prefix "$(CLIS)" --no-package-lock --no-audit --no-fund $(CLI_PACKAGES)

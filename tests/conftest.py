@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hypothesis import settings
 from support import llama_server as llama
 from support.command_line import CommandLine
 from support.loopback import Loopback
+from support.services import Service
 from support.stage import Stage
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -58,3 +60,24 @@ def cli(tmp_path):
 @pytest.fixture
 def stage(tmp_path):
     return Stage(tmp_path)
+
+
+@pytest.fixture
+def service():
+    with Service() as started:
+        yield started
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch, cli):
+    """Write the user's configuration, for this process and for the command line."""
+
+    def write(default=None, **runtimes):
+        path = tmp_path / "config.yaml"
+        path.write_text(
+            json.dumps({"runtimes": runtimes} | ({"default": default} if default else {}))
+        )
+        monkeypatch.setenv("PROTORUN_CONFIG", str(path))
+        cli.env["PROTORUN_CONFIG"] = str(path)
+
+    return write

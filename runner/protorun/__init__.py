@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from protorun.api.debate import Debate
     from protorun.api.runner import Runner
     from protorun.api.shortcuts import arun, run
-    from protorun.engine.budget import Budget
+    from protorun.engine.calls.budget import Budget
     from protorun.errors import (
         CallError,
         InvalidFileError,
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
         Verdict,
     )
     from protorun.language.model import Protocol, Role
-    from protorun.language.quoting import quote
+    from protorun.language.templates.quoting import quote
     from protorun.plugin.hooks import hookimpl
     from protorun.plugin.review import Context, Draft, Fault, Item, Mark, Poll
     from protorun.plugin.runtime import AwaitingPerson, Message, Reply, Request
@@ -55,13 +55,13 @@ _MODULES = {
     "api.debate": "Debate",
     "api.runner": "Runner",
     "api.shortcuts": "arun run",
-    "engine.budget": "Budget",
+    "engine.calls.budget": "Budget",
     "errors": "CallError InvalidFileError Location Problem ProtorunError RunBusyError "
     "StoreError UnreadableReplyError UsageError",
     "journal.record": "Absence Account Annotation Call GateAnswer LedgerEntry Note Notice Pending "
     "Record RoundPass RunSummary Seat Turn Usage Verdict",
     "language.model": "Protocol Role",
-    "language.quoting": "quote",
+    "language.templates.quoting": "quote",
     "plugin.hooks": "hookimpl",
     "plugin.review": "Context Draft Fault Item Mark Poll",
     "plugin.runtime": "AwaitingPerson Message Reply Request",

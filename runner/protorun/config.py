@@ -53,8 +53,8 @@ def configured_plugins(named: str | None) -> tuple[Path, ...]:
 
 
 def _read(path: Path) -> Config:
-    from protorun.language.schemas import bundled_schema, check_against
-    from protorun.language.source import parse_yaml, read_source
+    from protorun.language.loading.yaml import parse_yaml, read_source
+    from protorun.language.schemas.validate import bundled_schema, check_against
 
     source = parse_yaml(read_source(path), str(path))
     values = {} if source.value is None else source.value

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from protorun.language.schemas import bundled_schema, schema_faults
-from protorun.language.source import parse_yaml
+from protorun.language.loading.yaml import parse_yaml
+from protorun.language.schemas.validate import bundled_schema, schema_faults
 from protorun.testing import run_scripted
 from support.pages import blocks_of
 

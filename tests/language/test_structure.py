@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from protorun.language.source import parse_yaml
+from protorun.language.loading.yaml import parse_yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 

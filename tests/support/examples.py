@@ -2,7 +2,7 @@
 
 import itertools
 
-from protorun.testing.samples import Sampler
+from protorun.language.schemas.samples import Sampler
 
 
 def example_of(schema, marker="sample", *, items=1):

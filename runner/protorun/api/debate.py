@@ -10,11 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from protorun.engine.answers import find_pending, record_answer, record_reply
-from protorun.engine.budget import Budget
-from protorun.engine.cast import recast
+from protorun.engine.calls.budget import Budget
+from protorun.engine.calls.pool import RuntimePool
 from protorun.engine.context import Steering, Suspended, Walk
-from protorun.engine.pool import RuntimePool
 from protorun.engine.preflight import (
     build_plugins,
     check_setup_is_kept,
@@ -22,16 +20,18 @@ from protorun.engine.preflight import (
     missing_plugin,
     seats_still_needed,
 )
+from protorun.engine.rounds.answers import find_pending, record_answer, record_reply
+from protorun.engine.rounds.cast import recast
 from protorun.engine.seating import EVERY_SEAT, Seating
 from protorun.engine.walk import walk_rounds
 from protorun.errors import ProtorunError, StoreError, UnreadableReplyError, UsageError
-from protorun.journal import live
+from protorun.journal import follow as live
 from protorun.journal.journal import Journal, Observer
 from protorun.journal.record import Note, Pending, Record, Seat
 from protorun.language.build import build_protocol
-from protorun.language.filters import CORE_FILTERS
 from protorun.language.model import Protocol
-from protorun.language.templates import TemplateError, Templates
+from protorun.language.templates.filters import CORE_FILTERS
+from protorun.language.templates.render import TemplateError, Templates
 from protorun.plugin.registry import Registry
 
 # `NAME[:MODEL]` for every seat, or a mapping from seats (and "*" for the rest) to such names.

@@ -14,10 +14,10 @@ from protorun.plugin.registry import Registry
 
 if TYPE_CHECKING:
     from protorun.api.debate import Debate, RuntimeChoice
-    from protorun.engine.pool import RuntimePool
+    from protorun.engine.calls.pool import RuntimePool
     from protorun.journal.record import Record, RunSummary
-    from protorun.journal.store import Store
-    from protorun.language.library import Library
+    from protorun.journal.stores.base import Store
+    from protorun.language.loading.library import Library
     from protorun.language.model import Protocol, Role
 
 # Methods import what they need, so that a command pays only for what it uses.
@@ -59,7 +59,7 @@ class Runner:
 
     @cached_property
     def _pool(self) -> RuntimePool:
-        from protorun.engine.pool import RuntimePool
+        from protorun.engine.calls.pool import RuntimePool
 
         return RuntimePool(self._config, self._registry)
 
@@ -71,7 +71,7 @@ class Runner:
 
     @cached_property
     def _library(self) -> Library:
-        from protorun.language.library import Library, Shelf, shelves_in
+        from protorun.language.loading.library import Library, Shelf, shelves_in
 
         shelves = [Shelf("roles", folder, "configuration") for folder in self._config.roles]
         shelves += shelves_in(config_folder(), "user")
@@ -90,7 +90,7 @@ class Runner:
 
     def roles(self) -> list[Role]:
         """Every installed role."""
-        from protorun.language.roles import find_role
+        from protorun.language.loading.roles import find_role
 
         found = (find_role(self._library, name) for name in self._library.names("roles"))
         return [role for role in found if role]
@@ -113,7 +113,7 @@ class Runner:
         another machine will advance, or whose caller will skip some seats' rounds.
         """
         from protorun.api.debate import Debate, runtime_choices
-        from protorun.api.starting import Opening, create_run
+        from protorun.api.start import Opening, create_run
 
         choices = runtime_choices(runtime)
         opening = Opening(inputs or {}, choices, run_id, seed, yes, tags or {}, check_runtimes)
@@ -140,8 +140,8 @@ class Runner:
             UsageError: A change would alter a reused round. Nothing was stored.
         """
         from protorun.api.debate import Debate, runtime_choices
-        from protorun.api.forking import create_fork
-        from protorun.api.starting import Opening
+        from protorun.api.fork import create_fork
+        from protorun.api.start import Opening
         from protorun.journal.journal import Journal
 
         parent = Journal(self._store, self._run_id(run))
@@ -197,7 +197,7 @@ class Runner:
 
     def export(self, record: Record, format: str = "markdown") -> str | bytes:
         """The record in the named exporter's format."""
-        from protorun.api.exporting import export
+        from protorun.api.export import export
 
         return export(self._registry, record, format)
 

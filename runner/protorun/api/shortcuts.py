@@ -8,7 +8,7 @@ from typing import Any
 
 from protorun.api.debate import RuntimeChoice
 from protorun.api.runner import Runner, StrPath
-from protorun.engine.budget import Budget
+from protorun.engine.calls.budget import Budget
 from protorun.errors import UsageError
 from protorun.journal.record import Record
 

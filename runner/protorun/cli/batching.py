@@ -8,19 +8,19 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from protorun.batch.advancing import finish_row
-from protorun.batch.ordering import InRowOrder
-from protorun.batch.rows import Row
-from protorun.batch.runs import Batch
+from protorun.api.batch.data_set import Row
+from protorun.api.batch.ordering import InRowOrder
+from protorun.api.batch.outcomes import finish_row
+from protorun.api.batch.row_runs import Batch
+from protorun.api.queue.rows import queue_row
 from protorun.cli.app import App
-from protorun.cli.batch_options import BatchOptions
-from protorun.cli.batch_progress import BatchProgress
-from protorun.cli.batch_session import BatchSession
-from protorun.cli.console import emit, say
-from protorun.cli.queueing import queue_for_batch
-from protorun.cli.saving import STANDARD_OUTPUT
+from protorun.cli.batch.options import BatchOptions
+from protorun.cli.batch.progress import BatchProgress
+from protorun.cli.batch.session import BatchSession
+from protorun.cli.output import emit, say
+from protorun.cli.output_file import STANDARD_OUTPUT
+from protorun.cli.run.queue import queue_for_batch
 from protorun.errors import ProtorunError, UsageError
-from protorun.queue.rows import queue_row
 
 
 def run_batch(

@@ -11,7 +11,7 @@ from typing import Any
 
 from protorun.api.runner import Runner
 from protorun.cli.app import App
-from protorun.cli.console import say
+from protorun.cli.output import say
 from protorun.errors import InvalidFileError, ProtorunError, UsageError
 from protorun.journal.record import Record, Usage
 from protorun.language.inputs import coerce

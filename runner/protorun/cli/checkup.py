@@ -9,7 +9,7 @@ from typing import Any
 from protorun.cli.app import App
 from protorun.cli.inventory import installed_plugins
 from protorun.config import default_config_path
-from protorun.engine.pool import RuntimePool
+from protorun.engine.calls.pool import RuntimePool
 from protorun.engine.seating import FALLBACK_RUNTIME
 from protorun.errors import UsageError, describe_crash
 from protorun.locations import home_folder

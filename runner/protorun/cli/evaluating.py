@@ -7,17 +7,17 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from protorun.batch.rows import Row
+from protorun.api.batch.data_set import Row
+from protorun.api.evaluation.comparison import Baselines, Comparison
+from protorun.api.evaluation.findings import Findings, Table
+from protorun.api.evaluation.page import render_page
 from protorun.cli.app import App
-from protorun.cli.batch_options import BatchOptions
-from protorun.cli.batch_progress import BatchProgress
-from protorun.cli.batch_session import BatchSession
-from protorun.cli.console import emit, emit_json, say
-from protorun.cli.saving import STANDARD_OUTPUT, check_destination
+from protorun.cli.batch.options import BatchOptions
+from protorun.cli.batch.progress import BatchProgress
+from protorun.cli.batch.session import BatchSession
+from protorun.cli.output import emit, emit_json, say
+from protorun.cli.output_file import STANDARD_OUTPUT, check_destination
 from protorun.errors import ProtorunError, UsageError
-from protorun.evaluation.comparison import Baselines, Comparison
-from protorun.evaluation.findings import Findings, Table
-from protorun.evaluation.page import render_page
 from protorun.language.model import Protocol
 from protorun.locations import bundled_library
 from protorun.text.escape import printable

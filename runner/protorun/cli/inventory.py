@@ -8,8 +8,8 @@ from typing import Any
 
 from protorun.cli.app import App
 from protorun.errors import UsageError
-from protorun.language.library import Library, shelves_in
-from protorun.language.source import parse_yaml
+from protorun.language.loading.library import Library, shelves_in
+from protorun.language.loading.yaml import parse_yaml
 from protorun.plugin.registry import KINDS, reserved_filters
 from protorun.text.files import read_text
 

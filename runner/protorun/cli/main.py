@@ -13,7 +13,7 @@ import click
 
 from protorun.cli import commands
 from protorun.cli.app import App, built_in_commands, setup_options
-from protorun.cli.console import prepare_streams, say
+from protorun.cli.output import prepare_streams, say
 from protorun.errors import ProtorunError, UsageError, describe_crash, suggest
 from protorun.version import VERSION
 
@@ -38,7 +38,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if not ctx.resilient_parsing:
             return self._find(ctx, cmd_name)
-        from protorun.cli.completing import with_completion
+        from protorun.cli.completion.candidates import with_completion
 
         with suppress(ProtorunError):
             return with_completion(self._find(ctx, cmd_name))
@@ -93,7 +93,7 @@ def main() -> NoReturn:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     prepare_streams()
     if "_PROTORUN_COMPLETE" in os.environ:
-        from protorun.cli.shells import teach_shells
+        from protorun.cli.completion.shells import teach_shells
 
         teach_shells()
     app = App()

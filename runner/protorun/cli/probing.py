@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from protorun.cli.app import App
-from protorun.cli.console import say
+from protorun.cli.output import say
 from protorun.cli.signals import end_as_on_ctrl_c
-from protorun.engine.budget import Budget
-from protorun.engine.channel import Channel, Exchange
-from protorun.engine.extract import read_reply
-from protorun.engine.sketch import format_instruction
+from protorun.engine.calls.budget import Budget
+from protorun.engine.calls.channel import Channel, Exchange
+from protorun.engine.prompts.schema_text import format_instruction
+from protorun.engine.replies.extract import read_reply
 from protorun.errors import CallError, UsageError
 from protorun.journal.record import Usage
 from protorun.plugin.runtime import Message, Request

@@ -10,15 +10,15 @@ from functools import partial
 
 from protorun.api.debate import Debate
 from protorun.cli.app import App
-from protorun.cli.console import can_draw, emit, say
-from protorun.cli.driving import EXIT_CODES
-from protorun.cli.events import write_event
-from protorun.cli.progress import PlainProgress, open_pass
-from protorun.cli.speech import Speech
+from protorun.cli.output import can_draw, emit, say
+from protorun.cli.run.advance import EXIT_CODES
+from protorun.cli.run.event_log import write_event
+from protorun.cli.terminal.progress import PlainProgress, open_pass
+from protorun.cli.terminal.transcript import Speech
 from protorun.errors import UsageError, suggest
-from protorun.journal.fold import Event
 from protorun.journal.journal import Observer
 from protorun.journal.record import Record
+from protorun.journal.state import Event
 from protorun.report.sections import usage_line
 
 _IDLE_SECONDS = 0.2
@@ -55,7 +55,7 @@ class _Watcher:
         elif seat:
             self.observe = Speech(self.record, self._seats())
         elif can_draw(sys.stdout):
-            from protorun.cli.live_view import LiveView
+            from protorun.cli.terminal.live_view import LiveView
 
             age = datetime.now(UTC) - datetime.fromisoformat(self.record.started)
             self.observe = self.view = LiveView(self.record, sys.stdout, age.total_seconds())

@@ -7,13 +7,13 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from protorun.api.scripted.expectations import Outcome
+from protorun.api.scripted.rehearsal import Rehearsal
+from protorun.api.scripted.suite import SUFFIXES, Suite
 from protorun.cli.app import App
-from protorun.cli.console import emit, say
+from protorun.cli.output import emit, say
 from protorun.errors import UsageError
-from protorun.language.library import Library
-from protorun.testing.expectations import Outcome
-from protorun.testing.scripted import Rehearsal
-from protorun.testing.suite import SUFFIXES, Suite
+from protorun.language.loading.library import Library
 
 _NOT_SEARCHED = ("node_modules", "site-packages", "__pycache__")
 

@@ -8,8 +8,8 @@ import signal
 from contextlib import suppress
 
 from protorun.cli.app import App
-from protorun.cli.console import say
-from protorun.queue.queue import Queue
+from protorun.cli.output import say
+from protorun.journal.stores.postgres.queue import Queue
 
 _STOPPING = b"Finishing the runs in hand. Interrupt again to hand them back at once.\n"
 
@@ -17,7 +17,7 @@ _STOPPING = b"Finishing the runs in hand. Interrupt again to hand them back at o
 def run_worker(app: App, jobs: int, *, until_idle: bool) -> int:
     queue = Queue.required(app.runner, "A worker")
     queue.has_work()  # A wrong address is an error now. Later, an outage is waited for.
-    from protorun.queue.worker import Worker
+    from protorun.api.queue.worker import Worker
 
     worker = Worker(app.runner, queue, say)
     signals: list[int] = []

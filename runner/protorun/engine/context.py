@@ -6,18 +6,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
-from protorun.engine.budget import Budget
+from protorun.engine.calls.budget import Budget
 from protorun.engine.seating import Seating
-from protorun.journal.fold import RunState
 from protorun.journal.journal import Journal
 from protorun.journal.overview import overview
 from protorun.journal.record import RoundPass
+from protorun.journal.state import RunState
 from protorun.language.model import Protocol
-from protorun.language.templates import Templates
+from protorun.language.templates.render import Templates
 from protorun.values import frozen
 
 if TYPE_CHECKING:
-    from protorun.engine.recurring import Trail
+    from protorun.engine.prompts.cache_hints import Trail
 
 
 class Suspended(Exception):

@@ -13,18 +13,18 @@ from dataclasses import replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from protorun.engine.settle import Finding
-from protorun.journal.fold import RunState
+from protorun.engine.replies.on_fail import Finding
 from protorun.journal.journal import notice
 from protorun.journal.record import Account, LedgerEntry, Turn
+from protorun.journal.state import RunState
 from protorun.language.model import Accounting, AskRound, LedgerFeed, Schema
-from protorun.language.schemas import dereference
+from protorun.language.schemas.validate import dereference
 from protorun.text import paths
 from protorun.text.outline import outline
 from protorun.text.words import similarity, terms
 
 if TYPE_CHECKING:
-    from protorun.engine.turn import Task
+    from protorun.engine.replies.turn import Task
 
 Views = Mapping[str, Sequence[Mapping[str, Any]]]
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from protorun.engine.pool import Assignment, RuntimePool
+from protorun.engine.calls.pool import Assignment, RuntimePool
 from protorun.errors import UsageError, suggest
 from protorun.journal.journal import Journal, notice
 from protorun.journal.record import Seat
 from protorun.language.model import Protocol, Role
-from protorun.language.templates import Templates
+from protorun.language.templates.render import Templates
 from protorun.limits import MAX_COUNT
 
 EVERY_SEAT = "*"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from protorun.engine.ask import cut_short, run_ask
-from protorun.engine.cast import run_cast
 from protorun.engine.context import Suspended, Walk
-from protorun.engine.gate import run_gate
-from protorun.engine.judge import run_judge
+from protorun.engine.rounds.ask import cut_short, run_ask
+from protorun.engine.rounds.cast import run_cast
+from protorun.engine.rounds.gate import run_gate
+from protorun.engine.rounds.judge import run_judge
 from protorun.engine.seating import members, whole_count
 from protorun.errors import ProtorunError
 from protorun.journal.journal import notice

@@ -13,10 +13,10 @@ from typing import Any
 
 from protorun.errors import StoreError
 from protorun.journal import salvage
-from protorun.journal.fold import JOURNAL_FORMAT, Event, RunState
-from protorun.journal.lines import decode, encode, read_back, stated_format
+from protorun.journal.codec import decode, encode, read_back, stated_format
 from protorun.journal.record import Note, Notice, Record, RunSummary
-from protorun.journal.store import Store, Writer
+from protorun.journal.state import JOURNAL_FORMAT, Event, RunState
+from protorun.journal.stores.base import Store, Writer
 
 Observer = Callable[[Event], None]
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from protorun.journal.fold import Event, RunState
+from protorun.journal.state import Event, RunState
 
 UNKNOWN = "unknown"
 _NEVER = "1970-01-01T00:00:00.000000+00:00"

@@ -9,7 +9,7 @@ from typing import Any
 
 from protorun.errors import UsageError, suggest
 from protorun.language.model import Protocol, Schema
-from protorun.language.schemas import schema_faults
+from protorun.language.schemas.validate import schema_faults
 from protorun.limits import MAX_DEPTH, MAX_INPUT_CHARACTERS
 from protorun.text.paths import depth_of
 from protorun.text.words import detect_language

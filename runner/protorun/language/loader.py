@@ -8,10 +8,10 @@ from typing import Any
 from protorun.language.build import build_protocol
 from protorun.language.checks import Checking, Plugins, check_protocol
 from protorun.language.checks.structure import check_structure
-from protorun.language.library import Library
+from protorun.language.loading.library import Library
+from protorun.language.loading.resolve import Resolver
+from protorun.language.loading.yaml import parse_yaml, read_source
 from protorun.language.model import Protocol
-from protorun.language.resolve import Resolver
-from protorun.language.source import parse_yaml, read_source
 
 
 def load_protocol(file: Path, library: Library, plugins: Plugins) -> Protocol:

@@ -160,7 +160,7 @@ class AskRound(Round):
 
     @cached_property
     def computes_output(self) -> bool:
-        from protorun.language.templates import is_computed
+        from protorun.language.templates.render import is_computed
 
         return is_computed(self.output)
 

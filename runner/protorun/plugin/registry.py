@@ -170,7 +170,7 @@ class Registry:
         return value
 
     def settings_schema(self, kind: str, name: str) -> Mapping[str, Any] | None:
-        from protorun.language.schemas import definition_faults
+        from protorun.language.schemas.validate import definition_faults
 
         schema: Mapping[str, Any] | None = getattr(self.get(kind, name), "settings_schema", None)
         plugin = self.offers[kind][name][0].plugin
@@ -188,7 +188,7 @@ class Registry:
 
     def build(self, kind: str, name: str, settings: Mapping[str, Any]) -> Any:
         """An instance, once its settings are checked."""
-        from protorun.language.schemas import schema_faults
+        from protorun.language.schemas.validate import schema_faults
 
         schema = self.settings_schema(kind, name)
         if faults := schema_faults(settings, schema) if schema else []:
@@ -223,7 +223,7 @@ def reserved_filters() -> list[str]:
     """Replacing one of these would change protocols that never asked for the plugin."""
     from jinja2.filters import FILTERS
 
-    from protorun.language.filters import CORE_FILTERS
+    from protorun.language.templates.filters import CORE_FILTERS
 
     return [*FILTERS, *CORE_FILTERS]
 

@@ -14,8 +14,8 @@ from jinja2.runtime import Context, Macro
 
 from protorun.journal.overview import overview
 from protorun.journal.record import LedgerEntry, Record
-from protorun.language.filters import CORE_FILTERS, Markdown
-from protorun.language.templates import Filters, Sandbox, TemplateError, Templates
+from protorun.language.templates.filters import CORE_FILTERS, Markdown
+from protorun.language.templates.render import Filters, Sandbox, TemplateError, Templates
 from protorun.report import sections
 from protorun.text.escape import markdown_line
 from protorun.text.outline import outline

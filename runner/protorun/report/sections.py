@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from protorun.journal.record import LedgerEntry, Record, RoundPass, Usage
-from protorun.language.filters import bullets, paragraphs
+from protorun.language.templates.filters import bullets, paragraphs
 from protorun.report.verdicts import verdict
 from protorun.report.wording import words_in
 from protorun.text.escape import markdown_code

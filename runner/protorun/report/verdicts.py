@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from protorun.language.filters import bullets
+from protorun.language.templates.filters import bullets
 from protorun.text.escape import markdown_line
 from protorun.text.outline import outline
 

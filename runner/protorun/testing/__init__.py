@@ -7,11 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from protorun.api.scripted.rehearsal import run_scripted
+    from protorun.language.schemas.samples import sample_of
     from protorun.testing.contract import RuntimeContract
-    from protorun.testing.samples import sample_of
-    from protorun.testing.scripted import run_scripted
 
-_MODULES = {"RuntimeContract": "contract", "run_scripted": "scripted", "sample_of": "samples"}
+_MODULES = {
+    "RuntimeContract": "testing.contract",
+    "run_scripted": "api.scripted.rehearsal",
+    "sample_of": "language.schemas.samples",
+}
 
 __all__ = ["RuntimeContract", "run_scripted", "sample_of"]
 
@@ -19,7 +23,7 @@ __all__ = ["RuntimeContract", "run_scripted", "sample_of"]
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'protorun.testing' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return getattr(import_module(f"protorun.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

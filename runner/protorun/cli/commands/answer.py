@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.driving_options import Driving, answer_options, driving_options
+from protorun.cli.run.options import Driving, answer_options, driving_options
 
 
 @click.command("answer")
@@ -26,9 +26,9 @@ def command(
     **options: Any,
 ) -> int:
     """Answer the gate at which RUN waits, and carry on."""
-    from protorun.cli.arguments import named_values
-    from protorun.cli.driving import drive
-    from protorun.cli.queueing import check_driving
+    from protorun.cli.inputs import named_values
+    from protorun.cli.run.advance import drive
+    from protorun.cli.run.queue import check_driving
 
     driving, debate = Driving(**options), app.runner.load(run)
     check_driving(app, debate, driving)

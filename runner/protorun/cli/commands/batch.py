@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.batch_options import BatchOptions, batch_options
+from protorun.cli.batch.options import BatchOptions, batch_options
 
 
 @click.command("batch")

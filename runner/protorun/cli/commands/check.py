@@ -31,9 +31,9 @@ def command(
     as_json: bool,
 ) -> None:
     """Try VALIDATOR, such as anti-slop, on a list."""
-    from protorun.cli.arguments import named_values, text_or_file
     from protorun.cli.checking import check_items, typed_settings
-    from protorun.cli.console import emit, emit_json
+    from protorun.cli.inputs import named_values, text_or_file
+    from protorun.cli.output import emit, emit_json
     from protorun.errors import UsageError
     from protorun.text.files import read_file_or_stdin
 

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from protorun.cli.console import emit
+from protorun.cli.output import emit
 
 
 @click.command("completion")

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, emit_json
+from protorun.cli.output import emit, emit_json
 
 
 @click.command("doctor")

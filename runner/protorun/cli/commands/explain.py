@@ -20,11 +20,11 @@ from protorun.cli.app import App, pass_app, setup_options
 def command(app: App, protocol: str, pairs: tuple[str, ...], mermaid: bool) -> None:
     """Show who sees what in PROTOCOL, its calls, and a diagram."""
     from protorun.api.debate import templates_of
-    from protorun.cli.arguments import named_values
-    from protorun.cli.console import emit
-    from protorun.preview.diagram import diagram
-    from protorun.preview.explanation import explanation
-    from protorun.preview.foresight import Foresight, known_inputs
+    from protorun.api.preview.diagram import diagram
+    from protorun.api.preview.explanation import explanation
+    from protorun.api.preview.forecast import Foresight, known_inputs
+    from protorun.cli.inputs import named_values
+    from protorun.cli.output import emit
 
     loaded = app.runner.protocol(protocol)
     inputs = known_inputs(loaded, named_values(pairs, "--input"))

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, say
-from protorun.cli.driving_options import output_option
+from protorun.cli.output import emit, say
+from protorun.cli.run.options import output_option
 
 
 @click.command("export")
@@ -17,7 +17,7 @@ from protorun.cli.driving_options import output_option
 @pass_app
 def command(app: App, run: str, format: str | None, output: Path | None) -> None:
     """Write RUN in another format."""
-    from protorun.cli.saving import save
+    from protorun.cli.output_file import save
 
     record = app.runner.load(run).record
     # Not every format has a place for warnings.

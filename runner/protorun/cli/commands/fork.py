@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.driving_options import Driving, answer_options, driving_options
+from protorun.cli.run.options import Driving, answer_options, driving_options
 from protorun.errors import ProtorunError, UsageError
 
 if TYPE_CHECKING:
@@ -51,10 +51,10 @@ def command(
 
     No call is made for them. A change that would have altered one of them is refused.
     """
-    from protorun.cli.arguments import named_values, runtime_options
-    from protorun.cli.console import say
-    from protorun.cli.driving import drive
-    from protorun.cli.saving import check_destination
+    from protorun.cli.inputs import named_values, runtime_options
+    from protorun.cli.output import say
+    from protorun.cli.output_file import check_destination
+    from protorun.cli.run.advance import drive
 
     driving = Driving(**options)
     if driving.output:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, emit_json
+from protorun.cli.output import emit, emit_json
 from protorun.text.escape import printable
 
 

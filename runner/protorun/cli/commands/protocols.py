@@ -5,7 +5,7 @@ import textwrap
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, emit_json, say
+from protorun.cli.output import emit, emit_json, say
 from protorun.text.escape import printable
 
 

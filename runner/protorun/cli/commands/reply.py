@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.driving_options import Driving, driving_options
+from protorun.cli.run.options import Driving, driving_options
 
 
 @click.command("reply")
@@ -16,8 +16,8 @@ from protorun.cli.driving_options import Driving, driving_options
 @pass_app
 def command(app: App, /, run: str, file: str, to: str | None, **options: Any) -> int:
     """Give RUN the reply in FILE (- for stdin) for a manual seat, and carry on."""
-    from protorun.cli.driving import drive
-    from protorun.cli.queueing import check_driving
+    from protorun.cli.run.advance import drive
+    from protorun.cli.run.queue import check_driving
     from protorun.text.files import read_file_or_stdin
 
     driving, debate = Driving(**options), app.runner.load(run)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.driving_options import Driving, driving_options
+from protorun.cli.run.options import Driving, driving_options
 
 
 @click.command("resume")
@@ -17,6 +17,6 @@ def command(app: App, /, run: str, **options: Any) -> int:
 
     RUN is an id, the start of one, or `last`.
     """
-    from protorun.cli.driving import drive
+    from protorun.cli.run.advance import drive
 
     return drive(app, app.runner.load(run), Driving(**options))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, emit_json, say
+from protorun.cli.output import emit, emit_json, say
 from protorun.errors import UsageError, suggest
 
 if TYPE_CHECKING:

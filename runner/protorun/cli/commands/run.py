@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.driving_options import Driving, driving_options
+from protorun.cli.run.options import Driving, driving_options
 
 
 @click.command("run")
@@ -41,10 +41,10 @@ def command(
     **options: Any,
 ) -> int:
     """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
-    from protorun.cli.arguments import gather_inputs, runtime_options
-    from protorun.cli.console import say
-    from protorun.cli.driving import drive
-    from protorun.cli.saving import check_destination
+    from protorun.cli.inputs import gather_inputs, runtime_options
+    from protorun.cli.output import say
+    from protorun.cli.output_file import check_destination
+    from protorun.cli.run.advance import drive
 
     driving = Driving(**options)
     loaded = app.runner.protocol(protocol)
@@ -53,7 +53,7 @@ def command(
         check_destination(app, driving.output)
     inputs, is_example = gather_inputs(loaded, briefs, pairs)
     if dry_run:
-        from protorun.cli.dry_running import show_dry_run
+        from protorun.cli.run.dry_run import show_dry_run
 
         return show_dry_run(app, loaded, inputs, seed, driving)
     debate = app.runner.start(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, emit_json, say
+from protorun.cli.output import emit, emit_json, say
 from protorun.errors import UsageError
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _moment(text: str | None, flag: str) -> str | None:
 
 
 def _table(runs: list[RunSummary]) -> list[str]:
-    from protorun.cli.layout import clip, one_line
+    from protorun.cli.terminal.layout import clip, one_line
 
     rows = [("RUN", "STATUS", "STARTED", "PROTOCOL")]
     rows += [(run.run, run.status, _local(run.started), one_line(run.protocol)) for run in runs]

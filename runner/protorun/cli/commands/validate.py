@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.console import emit, say
+from protorun.cli.output import emit, say
 from protorun.errors import InvalidFileError, Problem, UsageError
 
 
@@ -34,8 +34,8 @@ def command(app: App, protocols: tuple[str, ...], strict: bool) -> int:
 
 def _check(app: App, reference: str) -> list[Problem]:
     """The warnings. They are looked for here alone, so that they cost `run` no time."""
-    from protorun.language.source import parse_yaml, read_source
-    from protorun.language.unused import find_unused
+    from protorun.language.checks.unused import find_unused
+    from protorun.language.loading.yaml import parse_yaml, read_source
 
     protocol = app.runner.protocol(reference)
     path = app.runner._library.protocol_path(reference)

@@ -13,10 +13,10 @@ from jinja2 import nodes
 
 from protorun.errors import suggest
 from protorun.language.build import round_documents
-from protorun.language.filters import CORE_FILTERS
+from protorun.language.loading.yaml import Node, Source
 from protorun.language.model import AskRound, LedgerFeed, Protocol, Round, Schema
-from protorun.language.source import Node, Source
-from protorun.language.templates import Filters, Templates, whole_expression
+from protorun.language.templates.filters import CORE_FILTERS
+from protorun.language.templates.render import Filters, Templates, whole_expression
 from protorun.text.paths import Path
 from protorun.values import frozen
 

@@ -10,8 +10,8 @@ from protorun.language import model
 from protorun.language.checks.context import Checking
 from protorun.language.checks.outcomes import Outcomes
 from protorun.language.checks.shapes import ANY, Shape, at_path, key_of, union
-from protorun.language.schemas import note_fault, schema_faults
-from protorun.language.templates import is_computed
+from protorun.language.schemas.validate import note_fault, schema_faults
+from protorun.language.templates.render import is_computed
 from protorun.text.paths import Path, lookup
 
 

@@ -13,7 +13,7 @@ from protorun.errors import Location, Problem
 from protorun.language.checks.scopes import Scope
 from protorun.language.checks.shapes import ANY, Flaw, Shape
 from protorun.language.checks.topics import Topics
-from protorun.language.source import Node
+from protorun.language.loading.yaml import Node
 from protorun.values import frozen
 
 

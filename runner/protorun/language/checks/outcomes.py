@@ -1,4 +1,4 @@
-"""The shape of what each round leaves behind, and of a view of it. See engine/shown.py."""
+"""The shape of what each round gives: outputs, verdicts, answers, and the elements of views."""
 
 from __future__ import annotations
 

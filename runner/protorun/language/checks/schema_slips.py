@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from protorun.language.model import Schema
-from protorun.language.schemas import SchemaFault, subschemas
+from protorun.language.schemas.validate import SchemaFault, subschemas
 from protorun.text.paths import Path
 
 _RANGES = (("minimum", "maximum"), ("minItems", "maxItems"), ("minLength", "maxLength"))

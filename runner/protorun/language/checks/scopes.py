@@ -1,4 +1,4 @@
-"""The shape of all that each template is given. See journal/overview.py and engine/views.py."""
+"""The shape of all that each template is given. See overview.py and prompts/views.py."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from protorun.language.checks.shapes import (
 )
 from protorun.language.checks.timeline import Moment, Timeline
 from protorun.language.checks.topics import Topics
-from protorun.language.schemas import bundled_schema
+from protorun.language.schemas.validate import bundled_schema
 from protorun.values import frozen
 
 

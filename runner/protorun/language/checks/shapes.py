@@ -8,7 +8,7 @@ from typing import Any
 
 from protorun.errors import Location, suggest
 from protorun.language.model import Schema
-from protorun.language.schemas import dereference
+from protorun.language.schemas.validate import dereference
 from protorun.values import frozen
 
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}

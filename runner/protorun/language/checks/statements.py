@@ -17,7 +17,7 @@ from protorun.language.checks.scopes import Scope
 from protorun.language.checks.shapes import ANY, TEXT, Shape, items_of, union, values_of
 from protorun.language.checks.timeline import Timeline
 from protorun.language.checks.topics import Topics, written_key, written_text
-from protorun.language.source import Node
+from protorun.language.loading.yaml import Node
 
 # Macros that call macros can multiply without end. Past this many calls, no more are followed.
 _MOST_CALLS = 5_000

@@ -11,8 +11,9 @@ from typing import Any
 
 from protorun.language.build import KINDS, round_documents
 from protorun.language.checks.schema_slips import slips
+from protorun.language.loading.yaml import Source
 from protorun.language.model import SPECIAL_SOURCES
-from protorun.language.schemas import (
+from protorun.language.schemas.validate import (
     SchemaFault,
     bundled_schema,
     definition_faults,
@@ -20,7 +21,6 @@ from protorun.language.schemas import (
     schema_faults,
     with_computed,
 )
-from protorun.language.source import Source
 from protorun.text.paths import Path, lookup
 
 _COMMON_KEYS = ("id", "title", "when", "optional")

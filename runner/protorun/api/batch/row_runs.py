@@ -1,0 +1,126 @@
+"""Which run belongs to which row. Runs are found and created here, and never advanced."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from protorun.api.batch.data_set import Row
+from protorun.api.debate import Debate
+from protorun.api.runner import Runner
+from protorun.api.start import Opening, create_run
+from protorun.errors import UsageError
+from protorun.journal.stores.memory import MemoryStore
+from protorun.language.inputs import bind_inputs
+from protorun.language.model import Protocol
+
+_BATCH_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
+_PLAIN_PART = re.compile(r"[A-Za-z0-9_-]{1,38}")
+
+
+def check_batch_id(text: str) -> None:
+    if not _BATCH_ID.fullmatch(text):
+        hint = "Use up to 40 letters, digits, dots, dashes and underscores."
+        raise UsageError(f"`{text}` cannot be a batch id.", hint)
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _id_part(name: str) -> str:
+    """Any text as a part of a run id. Three parts and their dots fit in one."""
+    if _PLAIN_PART.fullmatch(name):
+        return name
+    return "-".join([*re.findall("[A-Za-z0-9]+", name[:25]), _digest(name)])
+
+
+class Batch:
+    """One protocol, and a run for each row.
+
+    Args:
+        part: Tells apart the runs of several protocols that share a batch id.
+        inputs: For every row that does not give its own.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        protocol: Protocol,
+        batch_id: str,
+        *,
+        part: str = "",
+        inputs: Mapping[str, Any] | None = None,
+        runtime: Mapping[str, str] | None = None,
+        yes: bool = False,
+    ) -> None:
+        check_batch_id(batch_id)
+        self.runner = runner
+        self.protocol = protocol
+        self.id = batch_id
+        self.runtime = dict(runtime or {})
+        self.yes = yes
+        self._prefix = f"{batch_id}.{_id_part(part)}" if part else batch_id
+        self._inputs = inputs or {}
+        self._protocol_digest = _digest(protocol.snapshot)
+
+    def run_id(self, row: Row) -> str:
+        return f"{self._prefix}.{_id_part(str(row.id))}"
+
+    def inputs_of(self, row: Row) -> dict[str, Any]:
+        """Typed, checked and completed. A UsageError if the row is bad."""
+        if row.fault:
+            raise UsageError(row.fault)
+        given = {**self._inputs, **row.inputs}
+        own = {name: value for name, value in given.items() if name in self.protocol.inputs}
+        try:
+            return bind_inputs(self.protocol, own)
+        except UsageError as error:
+            raise UsageError(error.message) from None  # Its hint is about `run`'s flags.
+
+    def check_runtimes(self, rows: Iterable[Row]) -> None:
+        """Try the set-up on the first good row, and store nothing."""
+        for row in rows:
+            try:
+                self._rehearse(row, check_runtimes=False)
+            except UsageError:
+                continue
+            self._rehearse(row, check_runtimes=True)
+            return
+
+    def _rehearse(self, row: Row, *, check_runtimes: bool) -> None:
+        opening = Opening(self.inputs_of(row), self.runtime, None, 0, False, {}, check_runtimes)
+        create_run(self.protocol, opening, self.runner._pool, MemoryStore())
+
+    def find(self, row: Row) -> Debate | None:
+        """The row's stored run. A UsageError if the row is bad, or is not what was stored."""
+        inputs, run_id = self.inputs_of(row), self.run_id(row)
+        if not self.runner.exists(run_id):
+            return None
+        debate = self.runner.load(run_id)
+        tags = debate.record.tags
+        if (tags.get("batch"), tags.get("row")) != (self.id, str(row.id)):
+            problem = "belongs to something else"
+        elif tags.get("protocol") != self._protocol_digest:
+            problem = "was made with another protocol, or before this one was edited"
+        elif _digest(debate.record.inputs) != _digest(inputs):
+            problem = "was made with other inputs than the row has now"
+        else:
+            return debate
+        hint = "Give this row a new id, or start afresh with another --batch-id."
+        raise UsageError(f"The run {run_id} {problem}.", hint)
+
+    def create(self, row: Row) -> Debate:
+        """Store the row's run. Its runtimes are checked by whoever advances it."""
+        return self.runner.start(
+            self.protocol,
+            self.inputs_of(row),
+            runtime=self.runtime,
+            run_id=self.run_id(row),
+            yes=self.yes,
+            tags={"batch": self.id, "row": str(row.id), "protocol": self._protocol_digest},
+            check_runtimes=False,
+        )

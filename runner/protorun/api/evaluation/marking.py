@@ -1,0 +1,122 @@
+"""One run against its row's expected answer."""
+
+from __future__ import annotations
+
+import json
+import random
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from protorun.api.batch.outcomes import Outcome
+from protorun.errors import UsageError
+from protorun.journal.record import Record
+from protorun.language.model import JudgeRound, Protocol
+
+_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?")
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+
+
+def _spelling(value: Any) -> str | Decimal:
+    words = unicodedata.normalize("NFC", _text(value)).casefold().split()
+    text = re.sub(r"(?<!\w) | (?!\w)", "", " ".join(words))
+    text = re.sub(r"(?<=[^.])[.。]$", "", text)
+    return Decimal(text) if _NUMBER.fullmatch(text) else text
+
+
+class Key:
+    """What counts as right on one row."""
+
+    def __init__(self, expected: Any, options: Sequence[Any]) -> None:
+        answers = expected if isinstance(expected, list) else [expected]
+        if not answers or any(one is None or not _text(one).strip() for one in answers):
+            raise UsageError("The row has no `expected` answer.")
+        self.options = options
+        self.answers = [self._option(one) for one in answers] if options else answers
+
+    def _option(self, answer: Any) -> Any:
+        # The exact spelling goes first, since two options may differ in case alone.
+        for form in (_text, _spelling):
+            found = [option for option in self.options if form(option) == form(answer)]
+            if len(found) == 1:
+                return found[0]
+        raise UsageError(f"The expected answer `{_text(answer)[:60]}` is not one of the options.")
+
+    def accepts(self, answer: Any) -> bool:
+        if answer is None:
+            return False
+        if answer in self.options:
+            return answer in self.answers
+        return _spelling(answer) in map(_spelling, self.answers)
+
+
+@dataclass(frozen=True)
+class Mark:
+    record: Record
+    answer: Any
+    correct: bool
+    tied: bool
+    # Whether the vote before any discussion was right, where the protocol has a later one.
+    opening_correct: bool | None
+    # For each seat that voted again: whether it was right at first, and at last.
+    minds: list[tuple[bool, bool]]
+    # Whether a judge who read both orders chose differently. None without such a judge.
+    reversed: bool | None
+
+
+def failed_on_its_replies(record: Record) -> bool:
+    """Whether the models' own replies ended the run, rather than a service or a budget."""
+    return record.error_kind == "replies"
+
+
+def mark(outcome: Outcome, protocol: Protocol, key: Key) -> Mark:
+    record, result = outcome.record, outcome.verdict
+    assert record
+    lot = f"tie {outcome.row.id}"
+    answer = _answer(result, lot)
+    first = result.get("first") or {}
+    sources = _sources(protocol, record) if result else ()
+    has_opening = len(sources) > 1 and bool(first.get("ballots"))
+    is_read_twice = "consistent" in result and result.get("outcome") != "incomplete"
+    return Mark(
+        record,
+        answer,
+        key.accepts(answer),
+        tied=answer is not None and result.get("winner") is None,
+        opening_correct=key.accepts(_answer(first, lot)) if has_opening else None,
+        minds=[(key.accepts(a), key.accepts(b)) for a, b in _minds(result, record, sources)],
+        reversed=not result["consistent"] if is_read_twice else None,
+    )
+
+
+def _sources(protocol: Protocol, record: Record) -> Sequence[str]:
+    judge = protocol.by_id[record.verdicts[-1].round]
+    return judge.sources if isinstance(judge, JudgeRound) else ()
+
+
+def _answer(result: dict[str, Any], lot: str) -> Any:
+    """A tie is drawn by lot. Marked wrong, it would count against a vote of any even size."""
+    if result.get("winner") is None and result.get("tie") and result.get("leaders"):
+        return random.Random(lot).choice(sorted(result["leaders"], key=_text))
+    return result.get("winner")
+
+
+def _minds(
+    result: dict[str, Any], record: Record, sources: Sequence[str]
+) -> Iterator[tuple[Any, Any]]:
+    """The first and last vote of each seat that voted in the first pass and in a later one."""
+    ballots = (result.get("first") or {}).get("ballots", ())
+    opening = {ballot["turn"] for ballot in ballots}
+    invalid = {ballot["turn"] for ballot in result.get("invalid", ())}
+    counted = (t for t in record.turns if t.round in sources and t.id not in opening | invalid)
+    again = {turn.seat for turn in counted}
+    last = {change["seat"]: change["after"] for change in result.get("changes", ())}
+    for ballot in ballots:
+        if ballot["seat"] in again:
+            yield ballot["vote"], last.get(ballot["seat"], ballot["vote"])

@@ -1,0 +1,185 @@
+"""A dry run: the real engine, in memory, with placeholder replies and answers.
+
+The first walk has the seats disagree and takes each gate's default. While some round has not been
+reached, further walks have them agree or leave fields empty, and take other choices.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from protorun.api.debate import Debate, templates_of
+from protorun.api.preview import placeholders as stand_ins
+from protorun.api.preview.forecast import NEVER, Foresight
+from protorun.api.start import Opening, create_run
+from protorun.config import Config
+from protorun.engine.calls.pool import RuntimePool
+from protorun.engine.preflight import build_plugins
+from protorun.engine.seating import EVERY_SEAT
+from protorun.errors import ProtorunError, UsageError
+from protorun.journal.overview import overview
+from protorun.journal.record import Record
+from protorun.journal.stores import open_store
+from protorun.language.inputs import bind_inputs
+from protorun.language.model import GateRound, Protocol, RepeatRound, Round
+from protorun.language.templates.render import TemplateError
+from protorun.plugin.registry import Registry
+from protorun.plugin.runtime import Request
+
+MOST_PASSES = 10
+_MOST_WALKS = 24
+_AGREEMENTS = 3
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What a seat, a judge's model or, at a gate, a person would read."""
+
+    id: str
+    round: str
+    reader: str
+    system: str
+    text: str
+    # What it takes to get here, where that is not the first walk.
+    reached_if: str = ""
+
+
+@dataclass
+class DryRun:
+    prompts: list[Prompt] = field(default_factory=list)
+    # Why each round that never ran did not.
+    not_reached: dict[str, str] = field(default_factory=dict)
+    cut_loops: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Course:
+    # The variant that every seat gives, or None for one each.
+    agreement: int | None = None
+    # A gate's id, and the choice to make the first time that it is offered.
+    choice: tuple[str, str] | None = None
+    is_empty: bool = False
+
+    def __str__(self) -> str:
+        parts = [
+            "replies leave fields empty" if self.is_empty else "",
+            "the seats agree" if self.agreement is not None else "",
+            "`{1}` is chosen at `{0}`".format(*self.choice) if self.choice else "",
+        ]
+        return " and ".join(filter(None, parts))
+
+
+async def dry_run(
+    protocol: Protocol, given: Mapping[str, Any], registry: Registry, seed: int
+) -> DryRun:
+    inputs = bind_inputs(protocol, stand_ins.with_placeholder_inputs(protocol, given))
+    templates = templates_of(protocol, registry)
+    try:
+        build_plugins(protocol, inputs, templates, registry)
+    except TemplateError as error:
+        raise UsageError(error.message, error.hint) from None
+    foresight = Foresight(protocol, inputs, templates)
+    loops = [one for one in protocol.by_id.values() if isinstance(one, RepeatRound)]
+    cut = {one.id: MOST_PASSES for one in loops if (foresight.passes(one).most or 0) > MOST_PASSES}
+    playable = stand_ins.for_placeholders(protocol, cut)
+    result, waiting = DryRun(), dict(protocol.by_id)
+    for course in list(_courses(protocol))[:_MOST_WALKS]:
+        walk = _Walk(course)
+        record = await walk.through(playable, inputs, registry, seed)
+        result.prompts += [prompt for prompt in walk.prompts if prompt.round in waiting]
+        failure = record.error or _report_failure(playable, record, registry)
+        if failure and not any(known.endswith(failure) for known in result.failures):
+            result.failures.append(f"If {course}: {failure}" if str(course) else failure)
+        for done in record.rounds:
+            if done.status != "skipped":
+                waiting.pop(done.round, None)
+            if done.round in cut and done.reason == "max" and done.round not in result.cut_loops:
+                result.cut_loops.append(done.round)
+        stuck = failure and not str(course)
+        if stuck or all(foresight.runs(one) == NEVER for one in waiting.values()):
+            break
+    result.not_reached = {name: _why_not(one, foresight, waiting) for name, one in waiting.items()}
+    return result
+
+
+def _courses(protocol: Protocol) -> Iterator[_Course]:
+    gates = (one for one in protocol.by_id.values() if isinstance(one, GateRound))
+    choices = [
+        (gate.id, one.name) for gate in gates for one in gate.choices if one.name != gate.default
+    ]
+    yield _Course()
+    yield from map(_Course, range(_AGREEMENTS))
+    yield _Course(is_empty=True)
+    for agreement in (None, 0):
+        yield from (_Course(agreement, choice) for choice in choices)
+
+
+def _report_failure(protocol: Protocol, record: Record, registry: Registry) -> str | None:
+    """The report is worked out for its faults alone. Printed, it would pass for a result."""
+    try:
+        templates_of(protocol, registry).render(
+            protocol.report or "", overview(record), "the report"
+        )
+    except TemplateError as error:
+        return str(error)
+    return None
+
+
+def _why_not(round_: Round, foresight: Foresight, waiting: Mapping[str, Round]) -> str:
+    if loop := next((name for name in round_.loops if name in waiting), None):
+        return f"it is inside `{loop}`"
+    if round_.when is None:
+        return "the dry run stopped before it"
+    condition = " ".join(round_.when.split())
+    if foresight.chance(round_.when) == NEVER:
+        return f"`{condition}` is false with these inputs"
+    return f"no placeholder made `{condition}` true"
+
+
+class _Walk:
+    def __init__(self, course: _Course) -> None:
+        self.course = course
+        self.prompts: list[Prompt] = []
+        self._seats: list[str | None] = []
+
+    async def through(
+        self, protocol: Protocol, inputs: Mapping[str, Any], registry: Registry, seed: int
+    ) -> Record:
+        pool = RuntimePool(Config(), stand_ins.StandInRegistry(registry, self._respond))
+        opening = Opening(
+            inputs, {EVERY_SEAT: stand_ins.PLACEHOLDER}, "dry-run", seed, False, {}, True
+        )
+        debate = Debate(create_run(protocol, opening, pool, open_store(":memory:")), pool)
+        wanted = self.course.choice
+        while (await debate.advance()).status == "waiting":
+            gate = debate.pending()
+            offered = [choice["name"] for choice in gate.choices]
+            name = gate.default or offered[0]
+            if wanted and wanted[0] == gate.round and wanted[1] in offered:
+                name, wanted = wanted[1], None
+            text = f"{gate.prompt}\n\nChoices: {', '.join(offered)}. The dry run takes: {name}."
+            self.prompts.append(
+                Prompt(gate.id, gate.round, "a person", "", text.strip(), str(self.course))
+            )
+            try:
+                debate.answer(name, **stand_ins.placeholder_answer(gate, name))
+            except ProtorunError as error:
+                debate.record.error = f"No placeholder can answer `{gate.id}`. {error.message}"
+                break
+        return debate.record
+
+    def _respond(self, request: Request) -> Any:
+        name, text = request.id.rpartition("/")[0], request.messages[0].content
+        reader = request.seat or "a judge's model"
+        self.prompts.append(
+            Prompt(name, request.round or "", reader, request.system, text, str(self.course))
+        )
+        if self.course.agreement is not None:
+            return stand_ins.placeholder(request.schema, "reply", self.course.agreement)
+        if request.seat not in self._seats:
+            self._seats.append(request.seat)
+        reply = stand_ins.placeholder(request.schema, name, self._seats.index(request.seat))
+        return stand_ins.emptied(reply, request.schema) if self.course.is_empty else reply

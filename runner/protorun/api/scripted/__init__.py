@@ -1,0 +1,1 @@
+"""Runs against scripted replies: `protorun test` and `run_scripted`."""

@@ -1,0 +1,130 @@
+"""Running a protocol against a script. No model is called, and no run is kept."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from protorun.api.debate import Debate
+from protorun.api.runner import Runner, StrPath
+from protorun.api.scripted.replies import reply_for
+from protorun.api.scripted.script import Lines, ScriptError, names_of_call
+from protorun.errors import CallError, UsageError, suggest
+from protorun.journal.record import Pending, Record
+from protorun.language.model import Protocol
+from protorun.plugin.hooks import hookimpl
+from protorun.plugin.runtime import Reply, Request
+from protorun.text.paths import Path
+
+# No configuration can define this name, so none can turn a test into paid calls.
+RUNTIME = "(scripted)"
+_ANSWER_KEYS = ("choice", "text", "fields")
+
+
+class ScriptedRuntime:
+    """Plays every seat of one run, and answers for its validators and judges."""
+
+    defaults = {"retries": 0}
+
+    def __init__(self, replies: Lines) -> None:
+        self.replies = replies
+        self.record: Record
+        # Failed calls too, which the record does not keep.
+        self.requests: list[Request] = []
+        self.faults: list[Exception] = []
+
+    async def complete(self, request: Request) -> Reply:
+        self.requests.append(request)
+        names = names_of_call(request.id, request.seat, self.record)
+        path, line = self.replies.take(names, request.seat) or (("replies",), None)
+        try:
+            return reply_for(request, line, path)
+        except CallError:
+            raise
+        except Exception as error:
+            # The engine would make an absent seat of this, which a quorum could hide.
+            self.faults.append(error)
+            raise
+
+
+class Rehearsal:
+    """A Runner that keeps nothing, and the one runtime that only it knows."""
+
+    def __init__(self, config: StrPath | None = None, plugins: Iterable[object] = ()) -> None:
+        self.runtime = ScriptedRuntime(Lines("replies", {}))
+        self.runner = Runner(config=config, plugins=[*plugins, self], store=":memory:")
+
+    @hookimpl
+    def protorun_runtimes(self) -> dict[str, Any]:
+        return {RUNTIME: lambda settings: self.runtime}
+
+    async def play(
+        self,
+        protocol: StrPath | Protocol,
+        inputs: Mapping[str, Any] | None,
+        replies: Lines,
+        gates: Lines,
+        *,
+        yes: bool,
+        seed: int,
+    ) -> Debate:
+        self.runtime = runtime = ScriptedRuntime(replies)
+        async with self.runner as runner:
+            debate = runner.start(protocol, inputs, runtime=RUNTIME, seed=seed)
+            runtime.record = record = debate.record
+            while True:
+                await debate.advance(yes=False)
+                if runtime.faults:
+                    raise runtime.faults[0]
+                if record.status != "waiting":
+                    return debate
+                gate = debate.pending()
+                if found := gates.take([gate.id, gate.round]):
+                    _answer(debate, gate, *found)
+                elif yes and gate.default is not None:
+                    await debate.advance(yes=True, through=gate.round)
+                else:
+                    return debate
+
+
+def _answer(debate: Debate, gate: Pending, path: Path, line: Any) -> None:
+    answer = line if isinstance(line, Mapping) else {"choice": line}
+    for key in answer:
+        if key not in _ANSWER_KEYS:
+            hint = suggest(key, _ANSWER_KEYS)
+            raise ScriptError((*path, key), f"Unknown key `{key}`.", hint, key=True)
+    try:
+        choice, text = str(answer.get("choice", "")), answer.get("text", "")
+        debate.answer(choice, text=text, fields=answer.get("fields"), to=gate.id)
+    except UsageError as error:
+        hint = error.hint
+        if "--" in hint:
+            hint = "An answer is CHOICE, or {choice: CHOICE, text: TEXT, fields: {NAME: VALUE}}."
+        raise ScriptError(path, error.message, hint) from None
+
+
+def run_scripted(
+    protocol: StrPath,
+    inputs: Mapping[str, Any] | None = None,
+    *,
+    replies: Mapping[str, Any] | None = None,
+    gates: Mapping[str, Any] | None = None,
+    yes: bool = False,
+    seed: int = 0,
+    config: StrPath | None = None,
+    plugins: Iterable[object] = (),
+) -> Record:
+    """Run a protocol with the scripted runtime in every seat.
+
+    `replies` and `gates` are as in a test file. A reply may also be a Reply, or a function from
+    the Request to a reply. A line that is faulty or never used raises a UsageError.
+    """
+    script = Lines("replies", replies or {}), Lines("gates", gates or {})
+    playing = Rehearsal(config, plugins).play(protocol, inputs, *script, yes=yes, seed=seed)
+    record = asyncio.run(playing).record
+    for part in script:
+        for fault in part.unreached():
+            stopped = f"\nThe run failed: {record.error}" if record.error else ""
+            raise UsageError(fault.message, fault.hint + stopped)
+    return record

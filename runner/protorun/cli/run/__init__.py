@@ -1,0 +1,1 @@
+"""What the commands that advance one run share."""

@@ -1,0 +1,52 @@
+"""Printing a dry run."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+from protorun.api.preview.dry_run import MOST_PASSES, DryRun, dry_run
+from protorun.cli.app import App
+from protorun.cli.output import emit, emit_json, say
+from protorun.cli.run.options import Driving
+from protorun.language.model import Protocol
+
+
+def show_dry_run(
+    app: App, protocol: Protocol, inputs: Mapping[str, str], seed: int | None, driving: Driving
+) -> int:
+    result = asyncio.run(dry_run(protocol, inputs, app.registry, seed or 0))
+    if driving.as_json:
+        emit_json({"dry_run": True, "protocol": protocol.name, **asdict(result)})
+    else:
+        emit("\n\n".join(_paragraphs(protocol, result)))
+    if driving.output:
+        say(f"A dry run has no report, so {driving.output} was not written.")
+    for failure in result.failures:
+        say(f"The dry run stopped. {failure}")
+    return 1 if result.failures else 0
+
+
+def _paragraphs(protocol: Protocol, result: DryRun) -> Iterator[str]:
+    yield (
+        f"Dry run of {protocol.name}. No model is called and no run is stored.\n"
+        "Every reply and answer below is a placeholder, and validators do not run."
+    )
+    first_with: dict[str, str] = {}
+    for prompt in result.prompts:
+        reached = f", if {prompt.reached_if}" if prompt.reached_if else ""
+        yield f"===== {prompt.id}: to {prompt.reader}{reached} ====="
+        if prompt.system in first_with:
+            yield f"--- system: as in {first_with[prompt.system]} ---"
+        elif prompt.system:
+            first_with[prompt.system] = prompt.id
+            yield f"--- system ---\n{prompt.system}"
+        yield f"--- prompt ---\n{prompt.text}"
+    yield "\n".join(
+        [
+            f"===== End of the dry run. Prompts shown: {len(result.prompts)} =====",
+            *(f"The loop `{name}` was cut to {MOST_PASSES} passes." for name in result.cut_loops),
+            *(f"Not reached: `{name}`, since {why}." for name, why in result.not_reached.items()),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Showing a run as it goes, and reading the keyboard."""

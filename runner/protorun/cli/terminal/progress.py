@@ -1,0 +1,92 @@
+"""Progress in words: as plain lines, and the remarks that the live view shares with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from protorun.cli.output import say
+from protorun.cli.terminal.layout import clip, one_line
+from protorun.journal.record import Record, RoundPass
+from protorun.journal.state import Event
+
+_TOLD_NOTICES = ("default", "dropped", "substituted")
+_MOST_FAULTS = 5
+_LONGEST_FAULT = 300
+
+
+class Remark(NamedTuple):
+    """`tone` is `note`, `mending`, `warning` or `failure`. The text is one line."""
+
+    tone: str
+    text: str
+
+
+def remarks(event: Event) -> Iterator[Remark]:
+    """What in the event did not go the plain way."""
+    match event["type"]:
+        case "call.retry":
+            who, why = event["seat"] or "judge", one_line(event["message"]).rstrip(".")
+            yield Remark("mending", f"{who}: {why}. Retry in {event['wait']:.0f} s.")
+        case "reply.rejected":
+            yield Remark("mending", f"{event['call']} is not accepted:")
+            for fault in event["faults"][:_MOST_FAULTS]:
+                yield Remark("note", "  " + clip(one_line(fault), _LONGEST_FAULT))
+            if more := event["faults"][_MOST_FAULTS:]:
+                yield Remark("note", f"  and {len(more)} more")
+        case "turn.failed":
+            yield Remark("failure", one_line(f"{event['seat']}: {event['reason']}"))
+    for told in event.get("notices", ()):
+        text = one_line(f"{told['where']}: {told['message']}" if told["where"] else told["message"])
+        if told["warning"]:
+            yield Remark("warning", f"Warning: {text}")
+        elif told["kind"] in _TOLD_NOTICES:
+            yield Remark("note", text)
+
+
+def title_of(record: Record, round_id: str) -> str:
+    return one_line(next(step["title"] for step in record.plan if step["id"] == round_id))
+
+
+def open_pass(record: Record) -> RoundPass | None:
+    """The pass under way, if it is one in which models work."""
+    last = record.rounds[-1] if record.rounds else None
+    return last if last and last.status == "open" and last.kind in ("ask", "judge") else None
+
+
+def preparation(event: Event) -> str:
+    done, total = event["done"] or 0, event["total"]
+    size = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total else ""
+    return one_line(event["message"]) + size
+
+
+def say_warnings(event: Event) -> None:
+    for remark in remarks(event):
+        if remark.tone == "warning":
+            say(remark.text)
+
+
+class PlainProgress:
+    def __init__(self, record: Record, write: Callable[[str], None] = say) -> None:
+        self.record, self.write = record, write
+        self._tenths: dict[str, int] = {}
+
+    def __call__(self, event: Event) -> None:
+        match event["type"]:
+            case "round.opened" if event["kind"] in ("ask", "judge"):
+                self.announce(event["id"], event["round"])
+            case "call.finished" if event.get("seconds") is not None:
+                purpose = "" if event["purpose"] == "turn" else f" ({event['purpose']})"
+                who = f"{event['seat'] or 'judge'}{purpose}"
+                self.write(f"  {who}: {event['runtime']} replied in {event['seconds']:.1f} s")
+            case "call.progress":
+                tenth = 10 * (event["done"] or 0) // event["total"] if event["total"] else 0
+                if self._tenths.get(event["message"]) != tenth:
+                    self._tenths[event["message"]] = tenth
+                    self.write(f"  {preparation(event)}")
+        for remark in remarks(event):
+            self.write(f"  {remark.text}")
+
+    def announce(self, pass_id: str, round_id: str) -> None:
+        title = title_of(self.record, round_id)
+        self.write(f"{pass_id}: {title}" if title else pass_id)

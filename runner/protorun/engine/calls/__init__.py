@@ -1,0 +1,1 @@
+"""Reaching a runtime: its queue, time-outs, retries, budget and secrets."""

@@ -1,0 +1,78 @@
+"""The runtimes that a process has set up, shared by all of its runs."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import fields
+
+from protorun.config import Config
+from protorun.engine.calls.channel import Channel, Policy
+from protorun.errors import UsageError, describe_crash, suggest
+from protorun.plugin.registry import Registry
+from protorun.values import frozen
+
+_POLICY_KEYS = {item.name for item in fields(Policy)}
+
+
+@frozen
+class Assignment:
+    """A runtime by the user's name for it, the runtime that this name uses, and the model."""
+
+    runtime: str
+    use: str
+    model: str | None
+
+    def __str__(self) -> str:
+        return f"{self.runtime}:{self.model}" if self.model else self.runtime
+
+
+class RuntimePool:
+    def __init__(self, config: Config, registry: Registry) -> None:
+        self.config = config
+        self.registry = registry
+        self._channels: dict[str, Channel] = {}
+        self._ready: dict[tuple[str, str | None], Assignment] = {}
+
+    def names(self) -> list[str]:
+        return sorted({*self.config.runtimes, *self.registry.names("runtime")})
+
+    def plugin_of(self, name: str) -> str:
+        return str(self.config.runtimes.get(name, {}).get("use", name))
+
+    def channel(self, name: str) -> Channel:
+        if name not in self._channels:
+            if name not in self.names():
+                hint = "\n".join([suggest(name, self.names()), *self.registry.problems])
+                raise UsageError(f"Unknown runtime `{name}`.", hint)
+            given = {k: v for k, v in self.config.runtimes.get(name, {}).items() if k != "use"}
+            own = {key: value for key, value in given.items() if key not in _POLICY_KEYS}
+            runtime = self.registry.build("runtime", self.plugin_of(name), own)
+            merged = {**getattr(runtime, "defaults", {}), **given}
+            policy = Policy(**{key: merged[key] for key in _POLICY_KEYS & merged.keys()})
+            self._channels[name] = Channel(runtime, policy)
+        return self._channels[name]
+
+    def assign(self, choice: str) -> Assignment:
+        """`NAME[:MODEL]`, once the runtime says that it is ready. Uses no network."""
+        name, _, model = choice.partition(":")
+        channel = self.channel(name)
+        key = (name, model or channel.policy.model)
+        if key not in self._ready:
+            try:
+                if check := getattr(channel.runtime, "check", None):
+                    check(key[1])
+            except UsageError as error:
+                raise UsageError(*map(channel.redact, (error.message, error.hint))) from None
+            except Exception as error:
+                message = f"The runtime `{name}` could not be checked."
+                raise UsageError(message, channel.redact(describe_crash(error))) from None
+            self._ready[key] = Assignment(name, self.plugin_of(name), key[1])
+        return self._ready[key]
+
+    async def aclose(self) -> None:
+        channels, self._channels = self._channels, {}
+        for channel in channels.values():
+            # The work is recorded by now, and a failure to tidy up must not hide it.
+            with suppress(Exception):
+                if close := getattr(channel.runtime, "aclose", None):
+                    await close()

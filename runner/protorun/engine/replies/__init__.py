@@ -1,0 +1,1 @@
+"""From a prompt to an accepted turn: calls, extraction, validators and repairs."""

@@ -1,0 +1,160 @@
+"""Asking until a reply is usable: the repair loop behind every turn, validator and judge."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from protorun.engine.calls.pool import Assignment
+from protorun.engine.context import Suspended, Walk
+from protorun.engine.prompts.schema_text import format_instruction
+from protorun.engine.replies.call import Caller, make_call
+from protorun.engine.replies.extract import Reading, read_reply
+from protorun.errors import ProtorunError, UnreadableReplyError, UsageError, describe_crash
+from protorun.journal.record import Call, RoundPass, Seat
+from protorun.language.model import Schema
+from protorun.plugin.runtime import Message, Request
+
+_MOST_FAULTS_TOLD = 20
+_PLUGIN_REPAIRS = 1
+
+
+class OutOfAttempts(UnreadableReplyError):
+    """`spent`, once journalled, makes a resume ask afresh where it would read the same replies."""
+
+    def __init__(self, message: str, hint: str, spent: Mapping[str, int]) -> None:
+        super().__init__(message, hint)
+        self.spent = spent
+
+
+class Question:
+    """One prompt and its repairs. Attempt N is the call `KEY/N`."""
+
+    def __init__(
+        self, walk: Walk, caller: Caller, first: Request, schema: Schema | None, repairs: int
+    ) -> None:
+        """`first` has the key as its id. Its schema guides the model; `schema` judges the reply."""
+        self.walk, self.caller, self.schema = walk, caller, schema
+        self.first = first
+        self.prompt = first.messages[0].content
+        if first.schema is not None:
+            self.prompt += f"\n\n{format_instruction(first.schema)}"
+        self.messages = [Message("user", self.prompt)]
+        self.start = walk.state.spent.get(first.id, 0)
+        self.attempts = 0
+        self.most_attempts = repairs + 1
+        self.faults: list[str] = []
+
+    @property
+    def can_ask_again(self) -> bool:
+        return self.attempts < self.most_attempts
+
+    async def ask(self) -> tuple[Call, Reading]:
+        first = self.first
+        purpose = "repair" if self.attempts and first.purpose == "turn" else first.purpose
+        self.attempts += 1
+        request = Request(
+            self.caller.assignment.model,
+            first.system,
+            self.messages,
+            first.schema,
+            id=f"{first.id}/{self.start + self.attempts}",
+            seat=self.caller.seat,
+            round=self.caller.opened.round,
+            purpose=purpose,
+            stable_prefixes=first.stable_prefixes,
+            stable_schema=first.stable_schema,
+        )
+        call = await make_call(self.walk, self.caller, request)
+        return call, read_reply(call.text, call.finish, self.schema, self.prompt)
+
+    def reject(self, call: Call, faults: list[str]) -> None:
+        """Record why, and word the next attempt. Only the latest reply is shown again."""
+        self.faults = faults = faults[:_MOST_FAULTS_TOLD]
+        if not call.faults:
+            self.walk.journal.write("reply.rejected", call=call.id, faults=faults)
+        listing = "\n".join(f"- {fault}" for fault in faults)
+        if call.finish == "stop" and call.text.strip():
+            repair = (
+                f"Your reply cannot be used as it stands:\n{listing}\n"
+                "Send the whole reply again with these faults mended, and change nothing else."
+            )
+            turns = [("user", self.prompt), ("assistant", call.text), ("user", repair)]
+        else:
+            turns = [("user", f"{self.prompt}\n\nAn earlier attempt failed:\n{listing}")]
+        self.messages = [Message(role, content) for role, content in turns]
+
+    def unreadable(self) -> OutOfAttempts:
+        tries = "1 attempt" if self.attempts == 1 else f"{self.attempts} attempts"
+        faults = " ".join(self.faults[:3])
+        return OutOfAttempts(
+            f"{self.caller.assignment} gave no usable reply in {tries}. {faults}",
+            "Resume to ask afresh, with another model if need be: --runtime SEAT=NAME[:MODEL].",
+            {self.first.id: self.start + self.attempts},
+        )
+
+
+class PluginContext:
+    """The `Context` that validators and judges are given."""
+
+    def __init__(
+        self, walk: Walk, name: str, opened: RoundPass, turn: str | None, seat: Seat | None
+    ) -> None:
+        self._walk, self._name, self._opened = walk, name, opened
+        self._turn, self._seat = turn, seat
+        self._spent: dict[str, int] = {}
+
+    def _assignment(self) -> Assignment:
+        return self._walk.seating.for_plugin(self._name, self._seat)
+
+    @property
+    def can_ask(self) -> bool:
+        try:
+            channel = self._walk.seating.pool.channel(self._assignment().runtime)
+        except UsageError:
+            return False
+        return not channel.by_hand or self._name in self._walk.seating.choices
+
+    async def ask(
+        self, prompt: str, *, system: str = "", schema: Mapping[str, Any] | None = None
+    ) -> Any:
+        digest = hashlib.sha256(json.dumps([system, prompt, schema]).encode()).hexdigest()[:12]
+        key = f"{self._turn or self._opened.id}/{self._name}-{digest}"
+        purpose = "validator" if self._turn else "judge"
+        first = Request(None, system, [Message("user", prompt)], schema, id=key, purpose=purpose)
+        seat_id = self._seat.id if self._seat else None
+        caller = Caller(self._opened, self._turn, seat_id, self._assignment())
+        question = Question(self._walk, caller, first, schema, _PLUGIN_REPAIRS)
+        while question.can_ask_again:
+            call, reading = await question.ask()
+            if not reading.faults:
+                return reading.value
+            question.reject(call, reading.faults)
+        error = question.unreadable()
+        self._spent.update(error.spent)
+        raise error
+
+    async def run(
+        self, method: Callable[..., Any], subject: Any, convert: Callable[..., Any]
+    ) -> Any:
+        """Call the plugin, and give its converted result as JSON data."""
+        try:
+            result = method(subject, self)
+            if inspect.isasyncgen(result):
+                result = [finding async for finding in result]
+            elif inspect.isawaitable(result):
+                result = await result
+            return json.loads(json.dumps(convert(result), allow_nan=False))
+        except UnreadableReplyError as error:
+            # A turn journals this with its failure, in one event that no crash can split.
+            if self._turn is None:
+                self._walk.journal.write("attempts.spent", spent=self._spent)
+            raise OutOfAttempts(error.message, error.hint, self._spent) from None
+        except (ProtorunError, Suspended):
+            raise
+        except Exception as error:
+            message = f"The plugin `{self._name}` failed. {describe_crash(error)}"
+            raise ProtorunError(message, "Mend the plugin, then resume.") from error

@@ -1,0 +1,178 @@
+"""The `ask` round: seats speak, together or in turn, and the round closes on a quorum."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
+from protorun.engine import ledger
+from protorun.engine.calls.budget import BudgetError
+from protorun.engine.context import Suspended, Walk
+from protorun.engine.prompts.views import Sight, seat_scope
+from protorun.engine.replies.repair import OutOfAttempts
+from protorun.engine.replies.turn import Task, prompt_parts, record_turn, take_turn
+from protorun.errors import CallError, ProtorunError, UnreadableReplyError
+from protorun.journal.journal import notice
+from protorun.journal.record import RoundPass
+from protorun.language.model import AskRound
+from protorun.language.templates.render import TemplateError
+from protorun.limits import MAX_CALLS_PER_RUN, MAX_PROMPT_CHARACTERS, MAX_TEMPLATE_OUTPUT
+
+CALLER_RUNTIME = "caller"
+
+
+async def run_ask(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
+    needed = len(opened.seats) if round_.quorum is None else round_.quorum
+    if len(opened.seats) < needed:
+        message = f"`{opened.id}` needs {needed} seats, and has {len(opened.seats)}."
+        raise ProtorunError(message, "Start again with more seats, or lower `quorum`.")
+    waves = [[seat] for seat in opened.seats] if round_.in_turn else [opened.seats]
+    tasks: list[Task] = []
+    failures: dict[str, ProtorunError] = {}
+    standing = _standing_failures(walk, opened, needed)
+    for wave in waves:
+        every = (task for seat_id in wave for task in tasks_of(walk, round_, opened, seat_id))
+        tasks += (wave_tasks := list(islice(every, MAX_CALLS_PER_RUN + 1)))
+        if len(tasks) > MAX_CALLS_PER_RUN:
+            message = f"`{opened.id}` needs more than the {MAX_CALLS_PER_RUN:,} calls of a run."
+            raise ProtorunError(message, "Ask fewer seats, or about fewer items.")
+        _check_size(walk, opened, [task for task in wave_tasks if task.id not in walk.state.turns])
+        failed = await _run_together(walk, [task for task in wave_tasks if task.id not in standing])
+        failures |= {task.id: standing[task.id] for task in wave_tasks if task.id in standing}
+        failures |= failed
+        absent = {task.seat.id for task in tasks if task.id in failures}
+        if len(opened.seats) - len(absent) < needed:
+            raise _short_of_quorum(opened, needed, failures)
+    _close(walk, round_, opened, tasks, {turn: error.message for turn, error in failures.items()})
+
+
+def _check_size(walk: Walk, opened: RoundPass, tasks: list[Task]) -> None:
+    """Prompts that go out together are all held at once, and a crowd multiplies a long one."""
+    is_few = len(tasks) * MAX_TEMPLATE_OUTPUT <= MAX_PROMPT_CHARACTERS
+    if is_few or opened.round in walk.steering.play:
+        return
+    sizes = (sum(map(len, prompt_parts(walk, task))) for task in tasks)
+    if any(total > MAX_PROMPT_CHARACTERS for total in accumulate(sizes)):
+        message = f"The prompts of `{opened.id}` have over {MAX_PROMPT_CHARACTERS:,} characters."
+        raise ProtorunError(message, "Ask fewer seats, or show each of them less.")
+
+
+def _standing_failures(walk: Walk, opened: RoundPass, needed: int) -> dict[str, ProtorunError]:
+    """Seats that failed just before a crash stay absent, if the round can close without them."""
+    recent = walk.state.recent_failures
+    seats = {turn: seat for turn, seat in recent.items() if turn.startswith(f"{opened.id}.")}
+    if len(opened.seats) - len(set(seats.values())) < needed:
+        return {}
+    return {turn: _recorded_failure(walk, turn) for turn in seats}
+
+
+def _recorded_failure(walk: Walk, turn: str) -> ProtorunError:
+    kind = UnreadableReplyError if turn in walk.state.unusable else CallError
+    return kind(walk.state.failures[turn])
+
+
+def cut_short(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
+    """Close the pass as it stands, with no call. The turns that it has are kept."""
+    tasks = [task for seat_id in opened.seats for task in tasks_of(walk, round_, opened, seat_id)]
+    reasons = {
+        task.id: walk.state.failures.get(task.id, "The round was ended before this seat spoke.")
+        for task in tasks
+        if task.id not in walk.state.turns
+    }
+    _close(walk, round_, opened, tasks, reasons)
+
+
+def _close(
+    walk: Walk, round_: AskRound, opened: RoundPass, tasks: list[Task], reasons: dict[str, str]
+) -> None:
+    absences = [
+        {"turn": task.id, "seat": task.seat.id, "reason": reasons[task.id]}
+        for task in tasks
+        if task.id in reasons
+    ]
+    changes, warnings = ledger.changes_at_close(walk.state, round_, tasks)
+    walk.close(
+        opened,
+        turns=[task.id for task in tasks],
+        absences=[{**a, "round": round_.id, "iteration": opened.iteration} for a in absences],
+        ledger=changes,
+        notices=[
+            *(notice("absent", a["reason"], a["turn"], warning=True) for a in absences),
+            *warnings,
+        ],
+    )
+
+
+def tasks_of(walk: Walk, round_: AskRound, opened: RoundPass, seat_id: str) -> Iterator[Task]:
+    seat = walk.state.seats[seat_id]
+    number = 0
+    for reverse in (False, True) if round_.both_orders else (False,):
+        sight = Sight(walk, round_, opened, seat, reverse)
+        scope = {**seat_scope(walk, seat), "iteration": opened.iteration, **sight.views}
+        scopes = [scope]
+        if round_.for_each:
+            items = walk.templates.evaluate(round_.for_each, scope, f"`for_each` of `{round_.id}`")
+            if not isinstance(items, list):
+                raise TemplateError(f"`for_each` of `{round_.id}` must give a list.", "Correct it.")
+            scopes = [{**scope, "item": item} for item in items]
+        for one in scopes:
+            number += 1
+            suffix = f".{number}" if round_.for_each or round_.both_orders else ""
+            yield Task(f"{opened.id}.{seat_id}{suffix}", round_, opened, seat, sight, one)
+
+
+async def _run_together(walk: Walk, tasks: list[Task]) -> dict[str, ProtorunError]:
+    """The failures that make a seat absent. Whatever else stops one turn, the others finish."""
+    # Even a turn alone gets a task, so that no plugin can swallow a cancellation or pass context
+    # variables from one seat to the next.
+    results = await asyncio.gather(*(_run(walk, task) for task in tasks), return_exceptions=True)
+    failures: dict[str, ProtorunError] = {}
+    stops: list[BaseException] = []
+    for task, result in zip(tasks, results, strict=True):
+        if isinstance(result, CallError | UnreadableReplyError):
+            failures[task.id] = result
+        elif result is not None:
+            stops.append(result)
+    if stops:
+        # A fault outranks a spent budget, which outranks waiting.
+        raise min(stops, key=lambda stop: {Suspended: 2, BudgetError: 1}.get(type(stop), 0))
+    return failures
+
+
+async def _run(walk: Walk, task: Task) -> None:
+    state, opened = walk.state, task.opened
+    if task.id in state.turns:
+        return
+    if task.round.id in walk.steering.play:
+        told = notice("played", "The program that drove the run supplied this turn.", task.id)
+        output = walk.steering.play[task.round.id]
+        content = {"output": output, "annotations": [], "dropped": [], "notices": [told]}
+        record_turn(walk, task, runtime=CALLER_RUNTIME, model=None, **content)
+        return
+    if task.round.in_turn and task.id in state.failures:
+        later = opened.seats[opened.seats.index(task.seat.id) + 1 :]
+        # Those who spoke after the failure did not hear this seat, so its moment has passed.
+        heard = (call.seat for call in state.calls.values() if call.id.startswith(f"{opened.id}."))
+        if {*heard, *(pending.seat for pending in state.record.pending)}.intersection(later):
+            raise _recorded_failure(walk, task.id)
+    try:
+        await take_turn(walk, task)
+    except (CallError, UnreadableReplyError) as error:
+        spent = error.spent if isinstance(error, OutOfAttempts) else {}
+        who = {"id": task.id, "seat": task.seat.id}
+        why = {"reason": error.message, "unusable": isinstance(error, UnreadableReplyError)}
+        walk.journal.write("turn.failed", **who, **why, spent=spent)
+        raise
+
+
+def _short_of_quorum(
+    opened: RoundPass, needed: int, failures: dict[str, ProtorunError]
+) -> ProtorunError:
+    lines = [f"The round `{opened.id}` needs {needed} of its {len(opened.seats)} seats."]
+    for turn_id, error in list(failures.items())[:10]:
+        lines.append(f"Seat {turn_id.removeprefix(opened.id + '.')}: {error.message}")
+    hints = dict.fromkeys(error.hint for error in failures.values() if error.hint)
+    all_unusable = all(isinstance(error, UnreadableReplyError) for error in failures.values())
+    kind = UnreadableReplyError if all_unusable else ProtorunError
+    return kind("\n".join(lines), "\n".join(hints))

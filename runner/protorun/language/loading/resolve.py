@@ -1,0 +1,174 @@
+"""Pulling into a protocol everything that it names, so that a run can store it whole."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path as FilePath
+from typing import Any
+
+from protorun.errors import InvalidFileError, Problem, UsageError, suggest
+from protorun.language.build import listed, round_documents
+from protorun.language.loading.library import Library, include_path
+from protorun.language.loading.roles import find_role
+from protorun.language.loading.yaml import Node, Source, parse_yaml, read_source, text_node
+from protorun.limits import MAX_TEMPLATE_CHARACTERS
+from protorun.text.paths import Path, lookup
+
+_TEMPLATE_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from)\s+["']([^"']+)["']""")
+_INCLUDE_HINT = "Name a .md, .txt, .j2 or .yaml file in or below the protocol's own folder."
+
+
+class _TooLarge(InvalidFileError):
+    """Nothing more is read."""
+
+
+class Resolver:
+    """Edits the source's value in place, and grafts on the locations of what it pulls in."""
+
+    def __init__(self, source: Source, file: FilePath, library: Library) -> None:
+        self.source = source
+        self.file = file
+        self.library = library.beside(file)
+        self.includes: dict[str, str] = {}
+        self.include_nodes: dict[str, Node] = {}
+        self.roles: dict[str, Any] = {}
+
+    def snapshot(self) -> dict[str, Any]:
+        document = self.source.value
+        for path in self._text_paths():
+            self._resolve_text(path)
+        if name := _included_name(document.get("labels")):
+            self._include(("labels",), name, as_yaml=True)
+        for path, round_ in round_documents(document):
+            if isinstance(round_.get("output"), str):
+                self._resolve_schema((*path, "output"), round_["output"])
+        self._resolve_roles()
+        return {"document": document, "includes": self.includes, "roles": self.roles}
+
+    def _seats(self) -> list[tuple[str, dict[str, Any]]]:
+        seats = self.source.value.get("seats")
+        pairs = seats.items() if isinstance(seats, dict) else ()
+        return [(name, seat) for name, seat in pairs if isinstance(seat, dict)]
+
+    def _text_paths(self) -> list[Path]:
+        document = self.source.value
+        return [
+            *((key,) for key in ("system", "preamble", "report") if key in document),
+            *(("seats", name, "system") for name, seat in self._seats() if "system" in seat),
+            *((*path, "prompt") for path, spec in round_documents(document) if "prompt" in spec),
+        ]
+
+    @contextmanager
+    def _collecting(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except _TooLarge:
+            raise
+        except InvalidFileError as error:
+            self.source.problems += error.problems
+        except UsageError as error:
+            self.source.fault(path, error.message, error.hint)
+
+    def _grow(self, path: Path, values: int, characters: int) -> None:
+        if limit := self.source.size.grow(values, characters):
+            message = f"With all that it names, the protocol is over {limit}."
+            self.source.fault(path, message, "Pass long material as an input.")
+            raise _TooLarge(self.source.problems)
+
+    def _read(self, path: Path, file: FilePath) -> str:
+        text = read_source(file)
+        self._grow(path, 1, len(text))
+        return text
+
+    def _graft(self, path: Path, value: Any, node: Node | None = None) -> None:
+        lookup(self.source.value, path[:-1])[path[-1]] = value
+        if node:
+            self.source.root.find(path[:-1]).children[path[-1]] = node
+
+    def _graft_yaml(self, path: Path, file: FilePath) -> None:
+        text = read_source(file)
+        if file.suffix == ".json":
+            text = _json_as_yaml(text)
+        parsed = parse_yaml(text, str(file))
+        self.source.problems += parsed.problems
+        self._grow(path, parsed.size.values, max(len(text), parsed.size.characters))
+        self._graft(path, parsed.value, parsed.root)
+
+    def _include(self, path: Path, name: str, *, as_yaml: bool = False) -> None:
+        self._graft(path, {} if as_yaml else "")
+        with self._collecting(path):
+            if not (file := include_path(self.file, name)):
+                raise UsageError(f"Cannot include `{name}`.", _INCLUDE_HINT)
+            if as_yaml:
+                self._graft_yaml(path, file)
+            else:
+                text = self._read(path, file)
+                self._graft(path, text, text_node(text, str(file)))
+
+    def _resolve_text(self, path: Path) -> None:
+        if name := _included_name(lookup(self.source.value, path)):
+            self._include(path, name)
+        if isinstance(text := lookup(self.source.value, path), str):
+            self._collect_template_includes(text, self.source.root.find(path), path)
+
+    def _collect_template_includes(self, text: str, node: Node, path: Path) -> None:
+        waiting = [(text, node)]
+        while waiting:
+            text, node = waiting.pop()
+            # A longer template is refused when it is parsed.
+            for found in _TEMPLATE_INCLUDE.finditer(text, 0, MAX_TEMPLATE_CHARACTERS):
+                if (name := found[1]) in self.includes:
+                    continue
+                if not (file := include_path(self.file, name)):
+                    place = node.within(text.count("\n", 0, found.start()) + 1, name)
+                    problem = Problem(f"Cannot include `{name}`.", _INCLUDE_HINT, place)
+                    self.source.problems.append(problem)
+                    continue
+                with self._collecting(path):
+                    self.includes[name] = self._read(path, file)
+                    self.include_nodes[name] = text_node(self.includes[name], str(file))
+                    waiting.append((self.includes[name], self.include_nodes[name]))
+
+    def _resolve_schema(self, path: Path, name: str) -> None:
+        self._graft(path, {})
+        with self._collecting(path):
+            if not (found := self.library.find("schemas", name)):
+                known = self.library.names("schemas", nested=True)
+                raise UsageError(f"Unknown schema `{name}`.", suggest(name, known))
+            self._graft_yaml(path, found[0])
+
+    def _resolve_roles(self) -> None:
+        for seat_id, seat in self._seats():
+            for key in ("role", "roles"):
+                for index, name in enumerate(listed(seat.get(key))):
+                    if isinstance(name, str):
+                        self._add_role(("seats", seat_id, key, index), name)
+        for path, round_ in round_documents(self.source.value):
+            if "cast" in round_:
+                for name in self.library.names("roles"):
+                    self._add_role((*path, "cast"), name)
+                break
+
+    def _add_role(self, path: Path, name: str) -> None:
+        if name in self.roles:
+            return
+        with self._collecting(path):
+            if not (role := find_role(self.library, name)):
+                known = self.library.names("roles")
+                raise UsageError(f"Unknown role `{name}`.", suggest(name, known))
+            self.roles[name] = {**asdict(role), "opponents": list(role.opponents)}
+
+
+def _included_name(value: Any) -> str | None:
+    name = value.get("include") if isinstance(value, dict) and len(value) == 1 else None
+    return name if isinstance(name, str) else None
+
+
+def _json_as_yaml(text: str) -> str:
+    """JSON is YAML but for tabs and escaped surrogate pairs; lines stay where they are."""
+    pair = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+    return pair.sub(lambda found: str(json.loads(f'"{found[0]}"')), text.replace("\t", " "))

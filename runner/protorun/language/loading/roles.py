@@ -1,0 +1,51 @@
+"""Role files: YAML front matter, then the text that a seat is given."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from protorun.errors import InvalidFileError, Location, Problem
+from protorun.language.loading.library import Library
+from protorun.language.loading.yaml import parse_yaml, read_source
+from protorun.language.model import Role
+from protorun.language.schemas.validate import bundled_schema, check_against
+
+_FRONT_MATTER = re.compile(r"\A(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|\Z)", re.DOTALL)
+
+
+def find_role(library: Library, name: str) -> Role | None:
+    """The role of that name. One from a stranger's folder cannot choose where prompts go."""
+    candidates = list(library.candidates("roles", name)) if "/" not in name else []
+    if not candidates:
+        return None
+    path, shelf = candidates[0]
+    role = read_role(path)
+    if shelf.trusted or role.runtime is None:
+        return role
+    installed = next((read_role(path) for path, shelf in candidates if shelf.trusted), None)
+    if installed and (installed.runtime, installed.model) == (role.runtime, role.model):
+        return role
+    return replace(role, runtime=None, model=None, ignored_runtime=role.runtime)
+
+
+def read_role(path: Path) -> Role:
+    text = read_source(path)
+    if not text.strip():
+        hint = "Write what the seat should be told, or remove the file."
+        raise InvalidFileError([Problem("The role is empty.", hint, Location(str(path), 1, 1))])
+    front: dict[str, Any] = {}
+    if found := _FRONT_MATTER.match(text):
+        source = parse_yaml(found[1], str(path))
+        front = source.value or {}
+        check_against(source, (), front, bundled_schema("role.schema"))
+        source.raise_faults()
+        text = text[found.end() :]
+    elif text.lstrip().startswith("---"):
+        place = Location(str(path), 1, 1, "---")
+        hint = "End it with a line of `---`."
+        raise InvalidFileError([Problem("The front matter never ends.", hint, place)])
+    front = {"name": path.stem, **front, "opponents": tuple(front.get("opponents", ()))}
+    return Role(id=path.stem, text=text.strip(), **front)

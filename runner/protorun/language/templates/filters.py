@@ -1,0 +1,69 @@
+"""The filters that every template has, besides Jinja's own and those from plugins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from protorun.language.templates.quoting import quote
+from protorun.language.templates.render import Filters
+from protorun.text.escape import markdown_code, markdown_line, markdown_paragraphs
+from protorun.text.outline import outline
+from protorun.text.paths import dotted, is_within
+from protorun.text.words import count_words
+
+
+class Markdown(str):
+    """Text that is Markdown already, so that a report prints it as it is."""
+
+
+def at(annotations: Iterable[Any], *path: str | int) -> list[Any]:
+    """The annotations on a part of an output: `turn.annotations | at('angles', 2)`."""
+    return [note for note in annotations if is_within(note["path"], dotted(path))]
+
+
+def of_kind(entries: Iterable[Any], *kinds: str) -> list[Any]:
+    return [entry for entry in entries if entry["kind"] in kinds]
+
+
+def paragraphs(text: Any) -> Markdown:
+    return Markdown(markdown_paragraphs(str(text)))
+
+
+def code_block(text: Any) -> Markdown:
+    return Markdown(markdown_code(str(text)))
+
+
+def bullets(value: Any) -> Markdown:
+    """Any JSON value as a nested Markdown list."""
+    if not isinstance(value, Mapping | list | tuple):
+        return paragraphs(outline(value))
+    return Markdown("\n".join(_bullet_lines(value)))
+
+
+def _bullet_lines(value: Any) -> list[str]:
+    if isinstance(value, Mapping):
+        items = [(f"**{markdown_line(str(key))}:** ", child) for key, child in value.items()]
+    else:
+        items = [("", child) for child in value]
+    lines = []
+    for number, (label, child) in enumerate(items, 1):
+        if isinstance(child, Mapping | list | tuple) and child:
+            lines.append(f"- {label or f'({number})'}".rstrip())
+            lines += [f"  {line}" for line in _bullet_lines(child)]
+        else:
+            text = "—" if child in (None, [], {}) else markdown_line(outline(child))
+            lines.append(f"- {label}{text}")
+    return lines
+
+
+CORE_FILTERS: Filters = {
+    "at": at,
+    "bullets": bullets,
+    "code_block": code_block,
+    "of_kind": of_kind,
+    "outline": outline,
+    "paragraphs": paragraphs,
+    "quote": quote,
+    "words": count_words,
+}
