@@ -46,9 +46,10 @@ if TYPE_CHECKING:
     from protorun.plugin.review import Context, Draft, Fault, Item, Mark, Poll
     from protorun.plugin.runtime import AwaitingPerson, Message, Reply, Request
     from protorun.text.escape import printable
-    from protorun.text.files import read_file_or_stdin
+    from protorun.text.files import read_file_or_stdin, write_atomically
     from protorun.text.outline import outline
     from protorun.text.paths import select
+    from protorun.text.streaming import json_so_far
     from protorun.text.words import count_words, similarity
 
 _MODULES = {
@@ -66,7 +67,8 @@ _MODULES = {
     "plugin.review": "Context Draft Fault Item Mark Poll",
     "plugin.runtime": "AwaitingPerson Message Reply Request",
     "text.escape": "printable",
-    "text.files": "read_file_or_stdin",
+    "text.files": "read_file_or_stdin write_atomically",
+    "text.streaming": "json_so_far",
     "text.outline": "outline",
     "text.paths": "select",
     "text.words": "count_words similarity",
@@ -116,6 +118,7 @@ __all__ = [
     "arun",
     "count_words",
     "hookimpl",
+    "json_so_far",
     "outline",
     "printable",
     "quote",
@@ -123,6 +126,7 @@ __all__ = [
     "run",
     "select",
     "similarity",
+    "write_atomically",
 ]
 
 

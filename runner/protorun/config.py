@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from protorun.errors import UsageError
 from protorun.locations import config_folder
-from protorun.values import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Config:
     default: str | None = None
     runtimes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -53,13 +52,12 @@ def configured_plugins(named: str | None) -> tuple[Path, ...]:
 
 
 def _read(path: Path) -> Config:
+    from protorun.language.loading.schema_check import require_schema
     from protorun.language.loading.yaml import parse_yaml, read_source
-    from protorun.language.schemas.validate import bundled_schema, check_against
 
     source = parse_yaml(read_source(path), str(path))
-    values = {} if source.value is None else source.value
-    check_against(source, (), values, bundled_schema("config.schema"))
-    source.raise_faults()
+    require_schema(source, "config.schema")
+    values = source.value or {}
 
     def beside(name: str) -> Path:
         return path.parent / os.path.expanduser(name)

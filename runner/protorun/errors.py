@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-
-from protorun.values import frozen
+from dataclasses import dataclass
 
 
 class ProtorunError(Exception):
@@ -64,7 +63,7 @@ class UnreadableReplyError(ProtorunError):
     """A model's reply was still unusable after every repair."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Location:
     """A place in a file. Lines and columns count from 1; `text` is the line itself."""
 
@@ -85,7 +84,7 @@ def _masked(line: str) -> str:
     return _PASSWORD.sub(lambda m: (m[1] or m[3]) + "*" * len(m[2] or m[4]), line)
 
 
-@frozen
+@dataclass(frozen=True)
 class Problem:
     message: str
     hint: str = ""

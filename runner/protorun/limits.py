@@ -1,7 +1,8 @@
 """Every limit on what users, protocols and models can ask of the runner. See docs/limits.md."""
 
-# Any file or piped input, such as a data set.
+# Any file or piped input, but for a data set.
 MAX_FILE_BYTES = 64_000_000
+MAX_DATA_SET_BYTES = 500_000_000
 # A protocol with all that it names; also any one role or configuration file.
 MAX_PROTOCOL_BYTES = 2_000_000
 # All of a run's inputs together, the brief among them.

@@ -40,4 +40,4 @@ def test_a_run_with_sound_replies_and_no_terminal_stays_light(cli, server, impor
     (cli.folder / "short.yaml").write_text(PROTOCOL)
     found = imports("run", "short.yaml", "--runtime", "openai:m")
     assert len(server.requests) == 1 and "httpx" in found
-    assert not found & {"jsonschema", "rich", "markdown_it", "numpy", "psycopg"}
+    assert not found & {"prompt_toolkit", "rich", "markdown_it", "numpy", "psycopg"}

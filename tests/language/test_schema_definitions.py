@@ -1,6 +1,6 @@
 from jsonschema import Draft202012Validator
 
-from protorun.language.schemas.validate import definition_faults
+from protorun.language.schemas.definition import definition_faults
 
 KEYWORDS = [
     *("type", "properties", "items", "prefixItems", "required", "enum", "minItems", "multipleOf"),

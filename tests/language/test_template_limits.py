@@ -99,7 +99,8 @@ import json, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 from protorun import limits
 from protorun.language.templates.filters import CORE_FILTERS
-from protorun.language.templates.render import TemplateError, Templates
+from protorun.language.templates.render import TemplateError
+from protorun.language.templates.render import Templates
 limits.MAX_TEMPLATE_SECONDS, sources, includes = json.load(sys.stdin)
 for source in sources:
     try:

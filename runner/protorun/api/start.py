@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from protorun.api.debate import templates_of
@@ -19,11 +20,10 @@ from protorun.journal.stores.base import Store, check_run_id
 from protorun.language.inputs import bind_inputs, choose_language, labels_in
 from protorun.language.model import Protocol
 from protorun.language.templates.render import TemplateError
-from protorun.values import frozen
 from protorun.version import VERSION
 
 
-@frozen
+@dataclass(frozen=True)
 class Opening:
     inputs: Mapping[str, Any]
     runtimes: Mapping[str, str]

@@ -14,7 +14,7 @@ from protorun.cli.output import can_draw, emit, say
 from protorun.cli.run.advance import EXIT_CODES
 from protorun.cli.run.event_log import write_event
 from protorun.cli.terminal.progress import PlainProgress, open_pass
-from protorun.cli.terminal.transcript import Speech
+from protorun.cli.terminal.transcript import Transcript
 from protorun.errors import UsageError, suggest
 from protorun.journal.journal import Observer
 from protorun.journal.record import Record
@@ -53,7 +53,7 @@ class _Watcher:
         if as_events:
             self.observe = partial(write_event, sys.stdout)
         elif seat:
-            self.observe = Speech(self.record, self._seats())
+            self.observe = Transcript(self.record, self._seats())
         elif can_draw(sys.stdout):
             from protorun.cli.terminal.live_view import LiveView
 

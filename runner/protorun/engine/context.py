@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from protorun.engine.calls.budget import Budget
@@ -14,7 +14,6 @@ from protorun.journal.record import RoundPass
 from protorun.journal.state import RunState
 from protorun.language.model import Protocol
 from protorun.language.templates.render import Templates
-from protorun.values import frozen
 
 if TYPE_CHECKING:
     from protorun.engine.prompts.cache_hints import Trail
@@ -24,7 +23,7 @@ class Suspended(Exception):
     """The walk stops for a person or for its caller. No process needs to stay."""
 
 
-@frozen
+@dataclass(frozen=True)
 class Steering:
     """What the caller asks of one walk. `Debate.advance` describes the fields."""
 
@@ -35,7 +34,7 @@ class Steering:
     play: Mapping[str, Any] = field(default_factory=dict)
 
 
-@frozen
+@dataclass(frozen=True)
 class Walk:
     protocol: Protocol
     journal: Journal

@@ -18,7 +18,7 @@ from protorun.journal.journal import notice
 from protorun.journal.record import Account, LedgerEntry, Turn
 from protorun.journal.state import RunState
 from protorun.language.model import Accounting, AskRound, LedgerFeed, Schema
-from protorun.language.schemas.validate import dereference
+from protorun.language.schemas.subschemas import dereference
 from protorun.text import paths
 from protorun.text.outline import outline
 from protorun.text.words import similarity, terms

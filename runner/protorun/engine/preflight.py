@@ -10,7 +10,8 @@ from protorun.engine.seating import Seating, is_named_in, members, whole_count
 from protorun.errors import MissingSetupError, UsageError, suggest
 from protorun.journal.record import RoundPass, Seat
 from protorun.language.model import AskRound, JudgeRound, Protocol, RepeatRound
-from protorun.language.schemas.validate import schema_faults, with_computed
+from protorun.language.schemas.subschemas import with_computed
+from protorun.language.schemas.validate import schema_faults
 from protorun.language.templates.render import Templates
 from protorun.plugin.registry import Registry
 

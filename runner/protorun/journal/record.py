@@ -6,11 +6,9 @@ schemas/record.schema.json describes its JSON form, field by field.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import field, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any
-
-from protorun.values import mutable
 
 # The version of the JSON form. The journal has its own.
 RECORD_FORMAT = 1
@@ -19,7 +17,7 @@ RECORD_FORMAT = 1
 _LINK = {"link": True}
 
 
-@mutable
+@dataclass
 class Part:
     """Fields read as attributes or, as in the JSON form, by key."""
 
@@ -54,7 +52,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-@mutable
+@dataclass
 class Usage(Part):
     """A figure is None once any call's share of it is unknown. Input includes cached tokens."""
 
@@ -73,7 +71,7 @@ class Usage(Part):
             self.cost = round(self.cost, 12)
 
 
-@mutable
+@dataclass
 class Seat(Part):
     id: str
     name: str
@@ -87,7 +85,7 @@ class Seat(Part):
     usage: Usage = field(default_factory=Usage)
 
 
-@mutable
+@dataclass
 class Call(Part):
     """One exchange with a model. `purpose` is `turn`, `repair`, `validator` or `judge`."""
 
@@ -110,7 +108,7 @@ class Call(Part):
     reused: bool = False
 
 
-@mutable
+@dataclass
 class Annotation(Part):
     """What a validator found. `kind` is `mark`, `flag` or `dropped`."""
 
@@ -122,7 +120,7 @@ class Annotation(Part):
     data: Any = None
 
 
-@mutable
+@dataclass
 class Turn(Part):
     id: str
     round: str
@@ -140,7 +138,7 @@ class Turn(Part):
     usage: Usage = field(default_factory=Usage)
 
 
-@mutable
+@dataclass
 class Absence(Part):
     turn: str
     round: str
@@ -149,7 +147,7 @@ class Absence(Part):
     reason: str
 
 
-@mutable
+@dataclass
 class Verdict(Part):
     id: str
     round: str
@@ -159,7 +157,7 @@ class Verdict(Part):
     result: dict[str, Any]
 
 
-@mutable
+@dataclass
 class GateAnswer(Part):
     id: str
     round: str
@@ -173,7 +171,7 @@ class GateAnswer(Part):
     shared: dict[str, Any] = field(default_factory=dict)
 
 
-@mutable
+@dataclass
 class Account(Part):
     """What one seat said of a ledger entry. The status is `omitted` where it said nothing."""
 
@@ -184,7 +182,7 @@ class Account(Part):
     reason: str = ""
 
 
-@mutable
+@dataclass
 class LedgerEntry(Part):
     id: str
     kind: str
@@ -203,7 +201,7 @@ class LedgerEntry(Part):
     rulings: list[dict[str, str]] = field(default_factory=list)
 
 
-@mutable
+@dataclass
 class Note(Part):
     """Prose posted from outside the run."""
 
@@ -215,7 +213,7 @@ class Note(Part):
     meta: dict[str, Any] = field(default_factory=dict)
 
 
-@mutable
+@dataclass
 class Notice(Part):
     """Something that the reader must be told. A headline goes at the top of the report."""
 
@@ -225,7 +223,7 @@ class Notice(Part):
     headline: bool = False
 
 
-@mutable
+@dataclass
 class Pending(Part):
     """What a waiting run needs: an answer at a `gate`, or a `reply` carried by hand."""
 
@@ -242,7 +240,7 @@ class Pending(Part):
     call: dict[str, Any] = field(default_factory=dict, repr=False, metadata=_LINK)
 
 
-@mutable
+@dataclass
 class RoundPass(Part):
     """One pass through a round. `status` is `open`, `closed` or `skipped`."""
 
@@ -270,7 +268,7 @@ class RoundPass(Part):
         self.iteration = self.loop_path[-1] if self.loop_path else 1
 
 
-@mutable
+@dataclass
 class Record(Part):
     format: int
     # The release of protorun that started the run.
@@ -334,7 +332,7 @@ class Record(Part):
         return self.renderer(self, strict)
 
 
-@mutable
+@dataclass
 class RunSummary(Part):
     """A line in the list of runs, kept apart so that listing reads no journal."""
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
-from protorun.values import frozen
+from protorun.language.computed import is_computed
 
 Schema = Mapping[str, Any]
 
@@ -26,7 +26,7 @@ OVERVIEW_NAMES = (
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class Input:
     name: str
     schema: Schema
@@ -37,7 +37,7 @@ class Input:
         return "default" not in self.schema
 
 
-@frozen
+@dataclass(frozen=True)
 class Role:
     id: str
     name: str
@@ -53,7 +53,7 @@ class Role:
     ignored_runtime: str | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class SeatSpec:
     """One seat or, with `replicas` or `roles`, a group of them."""
 
@@ -76,7 +76,7 @@ class SeatSpec:
         return None if self.replicas else (self.id,)
 
 
-@frozen
+@dataclass(frozen=True)
 class View:
     name: str
     sources: tuple[str, ...]
@@ -94,7 +94,7 @@ class View:
     statuses: tuple[str, ...] | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class Check:
     use: str
     at: str
@@ -102,7 +102,7 @@ class Check:
     settings: Mapping[str, Any]
 
 
-@frozen
+@dataclass(frozen=True)
 class LedgerFeed:
     kind: str
     at: str
@@ -111,14 +111,14 @@ class LedgerFeed:
     link_by: tuple[str, ...] | None
 
 
-@frozen
+@dataclass(frozen=True)
 class Accounting:
     view: str
     at: str
     on_fail: tuple[str, ...]
 
 
-@frozen
+@dataclass(frozen=True)
 class Choice:
     name: str
     description: str = ""
@@ -129,7 +129,7 @@ class Choice:
     about: tuple[str, ...] = ()
 
 
-@frozen
+@dataclass(frozen=True)
 class Round:
     kind: ClassVar[str] = ""
     _: KW_ONLY
@@ -141,7 +141,7 @@ class Round:
     loops: tuple[str, ...] = ()
 
 
-@frozen
+@dataclass(frozen=True)
 class AskRound(Round):
     kind = "ask"
     _: KW_ONLY
@@ -160,12 +160,10 @@ class AskRound(Round):
 
     @cached_property
     def computes_output(self) -> bool:
-        from protorun.language.templates.render import is_computed
-
         return is_computed(self.output)
 
 
-@frozen
+@dataclass(frozen=True)
 class JudgeRound(Round):
     kind = "judge"
     _: KW_ONLY
@@ -174,7 +172,7 @@ class JudgeRound(Round):
     settings: Mapping[str, Any]
 
 
-@frozen
+@dataclass(frozen=True)
 class GateRound(Round):
     kind = "gate"
     _: KW_ONLY
@@ -185,7 +183,7 @@ class GateRound(Round):
     share: Mapping[str, Any] = field(default_factory=dict)
 
 
-@frozen
+@dataclass(frozen=True)
 class CastRound(Round):
     kind = "cast"
     _: KW_ONLY
@@ -194,7 +192,7 @@ class CastRound(Round):
     remove: Any = ()
 
 
-@frozen
+@dataclass(frozen=True)
 class RepeatRound(Round):
     kind = "repeat"
     _: KW_ONLY
@@ -203,7 +201,7 @@ class RepeatRound(Round):
     rounds: tuple[Round, ...]
 
 
-@frozen
+@dataclass(frozen=True)
 class Protocol:
     """A loaded protocol. `snapshot` is the self-contained form that a run stores."""
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import importlib.util
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import Distribution, EntryPoint, distributions, entry_points
 from pathlib import Path
 
 from protorun.errors import UsageError
-from protorun.values import frozen
 
 GROUP = "protorun"
 
 
-@frozen
+@dataclass(frozen=True)
 class Found:
     """A plugin that is not loaded yet."""
 

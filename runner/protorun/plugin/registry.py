@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
+from dataclasses import dataclass
 from importlib.metadata import Distribution
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ import pluggy
 from protorun.errors import UsageError, describe_crash, suggest
 from protorun.plugin import hooks
 from protorun.plugin.discovery import Found, find_plugins
-from protorun.values import frozen
 
 KINDS = ("runtime", "judge", "validator", "exporter", "filter", "command")
 _METHODS = {"runtime": "complete", "judge": "judge", "validator": "validate", "exporter": "export"}
@@ -25,7 +25,7 @@ _HOOK_NAMES = [name for name in vars(hooks) if name.startswith("protorun_")]
 _CRASHES = (Exception, SystemExit)
 
 
-@frozen
+@dataclass(frozen=True)
 class Offer:
     """A name's value, and the plugin that provides it."""
 
@@ -170,7 +170,7 @@ class Registry:
         return value
 
     def settings_schema(self, kind: str, name: str) -> Mapping[str, Any] | None:
-        from protorun.language.schemas.validate import definition_faults
+        from protorun.language.schemas.definition import definition_faults
 
         schema: Mapping[str, Any] | None = getattr(self.get(kind, name), "settings_schema", None)
         plugin = self.offers[kind][name][0].plugin

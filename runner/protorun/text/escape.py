@@ -21,6 +21,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 def markdown_line(text: str) -> str:
     """The text as one line of Markdown that shows exactly these characters."""
     line = " ".join(filter(None, map(str.strip, _LINE_BREAK.split(printable(text)))))

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from protorun.errors import UsageError
 from protorun.limits import MAX_FILE_BYTES
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "UTF-32"),
-    (codecs.BOM_UTF32_BE, "UTF-32"),
-    (codecs.BOM_UTF16_LE, "UTF-16"),
-    (codecs.BOM_UTF16_BE, "UTF-16"),
-    (codecs.BOM_UTF8, "UTF-8"),
-)
 _PANDOC = "Convert it first, for example: pandoc FILE -o text.md"
 _AS_CSV = "Save it as CSV."
 _UNPACK = "Unpack it, and pass the text files in it."
@@ -38,78 +30,42 @@ _FORMATS = (
     (b"\xd0\xcf\x11\xe0", b"", "a Word or Excel 97-2003 file", "Save it as plain text or CSV."),
     ((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"), b"", "an image", "Describe it in words."),
 )
-# Tabs, page breaks, bells, backspaces and the escapes of a coloured log are all found in text.
-_CONTROL = re.compile("[\1-\6\x0e-\x19]")
-_SAVE_AS_UTF8 = "Save it as UTF-8, or convert it: iconv -f ENCODING -t UTF-8 FILE"
+# Plain ASCII can pass for these, and short Western text for the old code pages.
+_UNLIKELY = ("utf-7", "hz", "cp737", "cp855", "cp856", "cp862", "cp864", "cp869", "cp1006")
+_CONTROL = re.compile("[\0-\6\x0e-\x19]")
+_BLOCK_BYTES = 2**20
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes | bytearray, name: str) -> str:
     """Text with Unix line ends. `name` is what an error calls the source."""
+    import chardet  # Slow to load, and many commands read no file.
+
     for start, inside, kind, hint in _FORMATS:
         if data.startswith(start) and inside in data:
             raise UsageError(f"{name} is {kind}, not plain text.", hint)
-    text = _characters(data, name)
-    if "\0" in text or len(_CONTROL.findall(text, 0, 2000)) > max(2, len(text[:2000]) // 50):
-        raise _binary(name)
+    found = chardet.detect(data, max_bytes=len(data) or 1, exclude_encodings=_UNLIKELY)
+    try:
+        # chardet names no encoding for a coloured log, or for a text that starts with "BM".
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text or (not found["encoding"] and _CONTROL.search(text)):
+        message = f"{name} is a binary file, or damaged text."
+        raise UsageError(message, "Save its text as UTF-8 and pass that.")
     # Text written twice in text mode has two returns; joined files keep each one's mark.
     for written in ("\r\r\n", "\r\n", "\r", "\n\ufeff"):
         text = text.replace(written, "\n")
     return text.lstrip("\ufeff").removesuffix("\x1a")
 
 
-def _binary(name: str) -> UsageError:
-    return UsageError(f"{name} is a binary file.", "Save its text as UTF-8 and pass that.")
-
-
-def _stray_zero(data: bytes, name: str) -> UsageError:
-    line = data.count(b"\n", 0, data.index(b"\0")) + 1
-    message = f"{name} is a binary file, or text with a NUL character on line {line}."
-    return UsageError(message, "If it is text, remove them: tr -d '\\000' < FILE > text.txt")
-
-
-def _characters(data: bytes, name: str) -> str:
-    marked = next((e for mark, e in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    if not marked and b"\0" in data:
-        from protorun.text.legacy import unmarked_utf16
-
-        if (text := unmarked_utf16(data)) is None:
-            raise _binary(name) if data.count(b"\0") * 20 > len(data) else _stray_zero(data, name)
-        return text
-    try:
-        return data.decode(marked or "UTF-8")
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(marked or "UTF-8", "replace").count("\n") + 1
-    if marked:
-        raise UsageError(f"{name}:{line}: this {marked} text is damaged here.", _SAVE_AS_UTF8)
-    return _legacy_text(data, f"{name}:{line}")
-
-
-def _legacy_text(data: bytes, place: str) -> str:
-    from protorun.text.legacy import likely_encoding, readings
-
-    found = readings(data)
-    if len(found) == 1:
-        return found.popitem()[1]
-    if not found:
-        message = "this is not UTF-8, and does not read as Windows-1252 or GB18030 text either."
-        guess = f" (ENCODING may be {likely})" if (likely := likely_encoding(data)) else ""
-        raise UsageError(f"{place}: the encoding is unknown: {message}", _SAVE_AS_UTF8 + guess)
-    choices = (f"`{_first_foreign(text)}` in {encoding}" for encoding, text in found.items())
-    message = f"the encoding is ambiguous: this reads {' and '.join(choices)}."
-    raise UsageError(f"{place}: {message}", _SAVE_AS_UTF8)
-
-
-def _first_foreign(text: str) -> str:
-    found = re.search(r"[!-~]{0,10}[^\0-\x7f]\S{0,10}", text)
-    return found[0] if found else ""
-
-
 def read_stream(stream: BinaryIO, name: str, *, max_bytes: int = MAX_FILE_BYTES) -> str:
     """Stops at the limit, so that an endless pipe or device is refused too."""
-    data = stream.read(max_bytes + 1)
-    if len(data) > max_bytes:
-        message = f"{name} is larger than the limit of {max_bytes / 1e6:g} MB."
-        raise UsageError(message, "Check that it is the right file, then shorten or split it.")
+    data = bytearray()
+    while block := stream.read(_BLOCK_BYTES):
+        data += block
+        if len(data) > max_bytes:
+            message = f"{name} is larger than the limit of {max_bytes / 1e6:g} MB."
+            raise UsageError(message, "Check that it is the right file, then shorten or split it.")
     return decode(data, name)
 
 
@@ -126,28 +82,32 @@ def read_text(path: str | os.PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) 
         raise UsageError(f"Cannot read {path}: {reason}.", hint) from None
 
 
-def read_file_or_stdin(name: str) -> str:
+def read_file_or_stdin(name: str, *, max_bytes: int = MAX_FILE_BYTES) -> str:
     """A file named on a command line, where `-` is standard input."""
     if name != "-":
-        return read_text(os.path.expanduser(name))
-    return read_stream(sys.stdin.buffer, "stdin") if sys.stdin else ""
+        return read_text(os.path.expanduser(name), max_bytes=max_bytes)
+    return read_stream(sys.stdin.buffer, "stdin", max_bytes=max_bytes) if sys.stdin else ""
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Leave either the old file or the whole new one, never a part."""
+def write_atomically(path: Path, content: str | bytes, *, is_cache: bool = False) -> None:
+    """Leave either the old file or the whole new one, never a part.
+
+    A cache is readable by its owner alone, and is not flushed to the disk.
+    """
     data = content.encode() if isinstance(content, str) else content
-    if path.exists() and not path.is_file():
+    if not is_cache and path.exists() and not path.is_file():
         path.write_bytes(data)  # A device or a pipe cannot be replaced.
         return
-    path = path.resolve()
+    path = path if is_cache else path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with draft.open("wb") as file:
-            if path.exists():
+        with open(draft, "wb", opener=partial(os.open, mode=0o600 if is_cache else 0o666)) as file:
+            if not is_cache and path.exists():
                 shutil.copymode(path, draft)
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if not is_cache:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

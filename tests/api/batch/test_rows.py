@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protorun import UsageError
-from protorun.api.batch import lines
 from protorun.api.batch.data_set import DataSet
 from protorun.api.batch.ordering import InRowOrder
 from protorun.api.batch.row_runs import Batch
@@ -59,12 +58,13 @@ def test_a_table_reads_the_same_however_it_was_saved(read, content):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "gb18030"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_blocks_never_cut_a_character_or_a_line_end(tmp_path, monkeypatch, encoding, end):
+def test_rows_are_read_in_any_encoding_and_with_any_line_end(tmp_path, encoding, end):
     # In UTF-16, 上 holds the byte of a line feed.
     written = [f"{n}, 我们今天上午一起上课，这是一个问题吗{'？' * (n % 7)}\n" for n in range(60)]
-    (tmp_path / "big").write_bytes("".join(written).replace("\n", end).encode(encoding))
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 256)
-    assert list(lines.lines_of(str(tmp_path / "big"))) == written
+    text = "".join(["id,brief\n", *written]).replace("\n", end)
+    (tmp_path / "big").write_bytes(text.encode(encoding))
+    rows = DataSet(str(tmp_path / "big"), ["brief"])
+    assert [f"{row.id}, {row.inputs['brief']}\n" for row in rows] == written
 
 
 @pytest.mark.parametrize(
@@ -118,12 +118,14 @@ def test_what_is_passed_over_is_told(read):
     assert "header is on line 2" in remarks[0] and "not used: `topic`" in remarks[1]
 
 
-def test_reading_holds_no_rows_in_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 20_000)
+def test_a_data_set_keeps_no_rows_in_memory(tmp_path):
     (tmp_path / "rows.jsonl").write_text((json.dumps({"brief": "word " * 1600}) + "\n") * 500)
+    DataSet(str(tmp_path / "rows.jsonl"), ["brief"])  # Loads what any reading needs.
     tracemalloc.start()
     try:
-        count = sum(1 for _ in DataSet(str(tmp_path / "rows.jsonl"), ["brief"]))
+        rows = DataSet(str(tmp_path / "rows.jsonl"), ["brief"])
+        tracemalloc.reset_peak()
+        count = sum(1 for _ in rows)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from protorun.cli.terminal.layout import clip, wrap
-from protorun.cli.terminal.readable import Readable
 from protorun.text.escape import printable
+from protorun.text.streaming import readable
 
 TEXT = st.text('a "\\/{}[]:,\n\t\x1b拆😀', max_size=12)
 JSON = st.recursive(
@@ -21,8 +21,7 @@ WORDS = st.text("ab 拆分，é-", max_size=120)
 
 
 def read(*pieces):
-    reader = Readable()
-    return "".join(map(reader.feed, pieces)) + reader.rest()
+    return readable("".join(pieces), is_whole=True)
 
 
 @pytest.mark.parametrize(
@@ -39,14 +38,13 @@ def read(*pieces):
 )  # fmt: skip
 def test_a_reply_reads_as_text_before_it_is_whole(reply, shown):
     assert read(reply).strip() == shown
-    assert read(*reply) == read(reply)
 
 
-@given(JSON, TEXT, st.booleans(), st.integers(1, 9))
-def test_how_a_reply_is_cut_changes_nothing_and_no_text_is_lost(data, last, escaped, size):
+@given(JSON, TEXT, st.booleans())
+def test_what_is_shown_only_grows_and_no_text_is_lost(data, last, escaped):
     reply = json.dumps({"data": data, "last": last}, ensure_ascii=escaped)
-    shown = read(*(reply[at : at + size] for at in range(0, len(reply), size)))
-    assert shown == read(reply)
+    shown = read(reply)
+    assert all(shown.startswith(readable(reply[:end])) for end in range(len(reply)))
     assert shown.endswith("last: " + printable(last).replace("\n", "\n  "))
 
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from protorun import write_atomically
 from protorun_plugins.commands.round_table.output import remark
 from protorun_plugins.commands.round_table.session import Session
 
@@ -159,13 +158,6 @@ def write_folder(session: Session) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / "roles").mkdir(mode=0o700, exist_ok=True)
         for name, text in files.items():
-            _replace(folder / name, text + "\n")
+            write_atomically(folder / name, text + "\n", is_cache=True)
     except OSError as error:
         remark(f"Warning: cannot update {folder}: {error.strerror}. The session itself is intact.")
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)

@@ -3,31 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-import json
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
-from protorun import Turn
+from protorun import Turn, json_so_far
 from protorun_plugins.commands.round_table import readings
 from protorun_plugins.commands.round_table.output import emit
 from protorun_plugins.commands.round_table.session import Session
 
 # Several speakers' words, printed as they come, would be shuffled past reading.
 _SECONDS_PER_TURN = 0.7
-# An escape that is not yet whole, or half of a surrogate pair, waits for the next piece.
-_SPEECH = re.compile(
-    r'"speech"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[dD][89abAB]\w\w\\u\w{4}|\\u(?![dD][89abAB])\w{4})*)'
-)
 
 
 def speech_so_far(reply: str) -> str:
     """The prose in the start of a reply, without the JSON around it."""
-    if found := _SPEECH.search(reply):
-        with suppress(ValueError):
-            return str(json.loads(f'"{found[1]}"', strict=False))
-        return found[1]
+    if isinstance(found := json_so_far(reply), dict):
+        return str(found.get("speech", ""))
     return "" if reply.lstrip().startswith(("{", "`")) else reply
 
 

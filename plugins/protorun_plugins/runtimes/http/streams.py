@@ -1,14 +1,15 @@
 """The JSON objects in a response, as they arrive."""
 
 import json
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
 from typing import Any
 
 import httpx
+from httpx_sse import EventSource
 
 from protorun import CallError
 from protorun_plugins.runtimes.http.failures import Refusal
-from protorun_plugins.runtimes.http.framing import framing_of
 
 # Far beyond any model's output, so only a server gone wrong reaches it.
 _MOST_BYTES = 256 * 2**20
@@ -27,23 +28,58 @@ async def chunks(
     if not response.is_success:
         raise Refusal(response.status_code, await _start_of(response), response.headers)
     kind = response.headers.get("content-type", "no content type")
-    framing, size = framing_of(kind), 0
-    # Going round the decoders saves two layers for each event.
-    raw: Any = response.stream
-    async for data in response.aiter_bytes() if "content-encoding" in response.headers else raw:
+    body = _watched(response, alive)
+    read = _events if "text/event-stream" in kind else _lines if "ndjson" in kind else _whole
+    async with aclosing(body), aclosing(read(body)) as documents:
+        async for document in documents:
+            for chunk in _objects(document, kind):
+                yield chunk
+
+
+async def _watched(
+    response: httpx.Response, alive: Callable[[], None]
+) -> AsyncGenerator[bytes, None]:
+    size = 0
+    async for data in response.aiter_bytes():
         if (size := size + len(data)) > _MOST_BYTES:
             raise CallError("The reply does not end.", "Set `max_tokens` for the runtime.")
         alive()
-        for document in framing.feed(data):
-            for chunk in _objects(document, kind):
-                yield chunk
-    for document in framing.finish():
-        for chunk in _objects(document, kind):
-            yield chunk
+        yield data
 
 
-def _objects(document: bytes, kind: str) -> list[dict[str, Any]]:
-    text = document.decode(errors="replace").strip(" \t\r\n\ufeff")
+async def _events(body: AsyncIterator[bytes]) -> AsyncGenerator[str, None]:
+    """An event that the stream did not end is left out."""
+    response = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=body)
+    async with aclosing(EventSource(response).aiter_sse()) as events:
+        async for event in events:
+            yield event.data
+
+
+async def _lines(body: AsyncIterator[bytes]) -> AsyncGenerator[str, None]:
+    """Split as bytes, since httpx's lines also end at a U+2028 inside a string."""
+    held = b""
+    async for data in body:
+        *lines, held = (held + data).replace(b"\r", b"\n").split(b"\n")
+        for line in lines:
+            yield line.decode(errors="replace")
+    yield held.decode(errors="replace")
+
+
+async def _whole(body: AsyncIterator[bytes]) -> AsyncGenerator[str, None]:
+    """A gateway that buffers may send a whole reply, or a stream under the wrong type."""
+    whole = b"".join([data async for data in body]).decode("utf-8-sig", errors="replace")
+    try:
+        json.loads(whole)
+    except ValueError:
+        for line in whole.split("\n"):
+            if not line.startswith((":", "event:", "id:", "data: [DONE]")):
+                yield line.removeprefix("data:")
+    else:
+        yield whole
+
+
+def _objects(document: str, kind: str) -> list[dict[str, Any]]:
+    text = document.strip(" \t\r\n\ufeff")
     if not text:
         return []
     if text == "[DONE]":

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from protorun.api.batch.lines import lines_of
 from protorun.errors import UsageError
-from protorun.limits import MAX_INPUT_CHARACTERS
+from protorun.limits import MAX_DATA_SET_BYTES, MAX_INPUT_CHARACTERS
+from protorun.text.files import read_file_or_stdin
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
@@ -35,7 +35,8 @@ def column_key(name: str) -> str:
 def entries_of(path: str, columns: Collection[str], tell: Callable[[str], None]) -> Iterator[Entry]:
     """Cells are named as in `columns` where they differ from one only in case or spacing."""
     name = "stdin" if path == "-" else path
-    lines = lines_of(path)
+    text = read_file_or_stdin(path, max_bytes=MAX_DATA_SET_BYTES)
+    lines = (found[0] for found in re.finditer(".*\n|.+", text))
     head = list(islice(lines, _HEADER_WITHIN))
     first = next(filter(None, map(str.strip, head)), "")
     by_key = {column_key(column): column for column in columns}

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from protorun.api.preview.explanation import action_of, one_line
 from protorun.language import model
-from protorun.language.templates.render import whole_expression
+from protorun.language.computed import whole_expression
 
 _BRACKETS = {"ask": ("[", "]"), "judge": ("{{", "}}"), "gate": ("[/", "/]"), "cast": ("([", "])")}
 _MARKUP = re.compile(r"[^\w .,/:()'=-]")

@@ -9,8 +9,9 @@ from typing import Any
 from protorun.engine.seating import whole_count
 from protorun.language import model
 from protorun.language.build import listed
+from protorun.language.computed import is_computed
 from protorun.language.inputs import bind_inputs
-from protorun.language.templates.render import TemplateError, Templates, is_computed
+from protorun.language.templates.render import TemplateError, Templates
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from typing import Any
 
 from protorun.journal.record import Pending, Seat
 from protorun.language.build import build_protocol, listed, round_documents
+from protorun.language.computed import whole_expression
 from protorun.language.model import Protocol, Schema
 from protorun.language.schemas.samples import Sampler, sample_of
 from protorun.language.schemas.validate import schema_faults
-from protorun.language.templates.render import whole_expression
 from protorun.plugin.registry import Offer, Registry
 from protorun.plugin.runtime import Reply, Request
 from protorun.text.paths import Path, dotted

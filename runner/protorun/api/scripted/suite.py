@@ -13,9 +13,9 @@ from protorun.api.scripted.expectations import Outcome, each, flowed
 from protorun.api.scripted.rehearsal import Rehearsal
 from protorun.api.scripted.script import Lines, ScriptError
 from protorun.errors import InvalidFileError, Problem, UsageError, suggest
+from protorun.language.loading.schema_check import require_schema
 from protorun.language.loading.yaml import parse_yaml
 from protorun.language.model import Protocol
-from protorun.language.schemas.validate import bundled_schema, check_against
 from protorun.report import wording
 from protorun.text.files import read_text
 from protorun.text.paths import Path
@@ -39,8 +39,7 @@ class Suite:
         if not isinstance(self.source.value, dict):
             hint = "A test file has `tests`, a list in which each has a `name`."
             raise InvalidFileError([self._problem((), "This is not a test file.", hint)])
-        check_against(self.source, (), self.source.value, bundled_schema("test.schema"))
-        self.source.raise_faults()
+        require_schema(self.source, "test.schema")
         self.document: dict[str, Any] = self.source.value
         self.protocol = self._load_protocol()
         self._check_inputs()

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import click
 
 from protorun.cli.app import options
 from protorun.cli.run.options import budget_options, runtime_option
-from protorun.values import frozen
 
 batch_options = options(
     runtime_option,
@@ -33,7 +34,7 @@ batch_options = options(
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class BatchOptions:
     runtime: tuple[str, ...]
     pairs: tuple[str, ...]

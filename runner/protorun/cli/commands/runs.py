@@ -86,7 +86,8 @@ def _moment(text: str | None, flag: str) -> str | None:
 
 
 def _table(runs: list[RunSummary]) -> list[str]:
-    from protorun.cli.terminal.layout import clip, one_line
+    from protorun.cli.terminal.layout import clip
+    from protorun.text.escape import one_line
 
     rows = [("RUN", "STATUS", "STARTED", "PROTOCOL")]
     rows += [(run.run, run.status, _local(run.started), one_line(run.protocol)) for run in runs]

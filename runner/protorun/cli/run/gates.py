@@ -11,11 +11,11 @@ from protorun.api.debate import Debate
 from protorun.cli.app import App
 from protorun.cli.output import say
 from protorun.cli.terminal.keyboard import read_block, read_line
-from protorun.cli.terminal.layout import clip, one_line, wrap
+from protorun.cli.terminal.layout import clip, wrap
 from protorun.engine.rounds.answers import checked_field, find_choice
 from protorun.errors import UsageError
 from protorun.journal.record import Pending
-from protorun.text.escape import printable
+from protorun.text.escape import one_line, printable
 from protorun.text.files import read_file_or_stdin
 from protorun.text.words import count_words
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from protorun.cli.app import options, setup_options
 from protorun.errors import UsageError
-from protorun.values import frozen
 
 runtime_option = click.option(
     "--runtime",
@@ -62,7 +62,7 @@ driving_options = options(
 )
 
 
-@frozen
+@dataclass(frozen=True)
 class Driving:
     runtime: tuple[str, ...]
     yes: bool

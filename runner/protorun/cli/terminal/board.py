@@ -6,12 +6,9 @@ import time
 from dataclasses import dataclass, field
 
 from protorun.cli.terminal.progress import open_pass, preparation
-from protorun.cli.terminal.readable import Readable
 from protorun.journal.record import Record, RoundPass
 from protorun.journal.state import Event
-
-# Only the end of a reply is ever in view.
-_MOST_KEPT = 4000
+from protorun.text.streaming import readable
 
 
 @dataclass
@@ -21,12 +18,15 @@ class Flight:
     purpose: str
     # None where the call began before the watching did.
     started: float | None
-    text: str = ""
+    reply: str = ""
     preparing: str = ""
     fraction: float | None = None
     retries: int = 0
     retry_at: float = 0
-    reader: Readable = field(default_factory=Readable)
+
+    @property
+    def text(self) -> str:
+        return readable(self.reply)
 
 
 @dataclass
@@ -78,11 +78,9 @@ class Board:
         elif flight := lane.flights.get(call):
             if kind == "call.text":
                 flight.preparing, flight.fraction = "", None
-                flight.text += flight.reader.feed(event["text"])
-                if len(flight.text) > 2 * _MOST_KEPT:
-                    flight.text = flight.text[-_MOST_KEPT:]
+                flight.reply += event["text"]
             elif kind == "call.retry":
-                flight.text, flight.reader = "", Readable()
+                flight.reply = ""
                 flight.retries += 1
                 flight.retry_at = time.monotonic() + event["wait"]
             elif kind == "call.progress":

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from protorun.cli.terminal.board import Board, Flight, Lane
-from protorun.cli.terminal.layout import clip, one_line, pad, width_of, wrap
+from protorun.cli.terminal.layout import clip, pad, wrap
 from protorun.cli.terminal.progress import Remark, title_of
 from protorun.journal.record import Record, RoundPass, Usage
-from protorun.text.escape import printable
+from protorun.text.escape import one_line, printable
 from protorun.text.outline import outline
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -64,7 +65,7 @@ def _gist(output: Any) -> str:
         value = waiting.pop(0)
         if isinstance(value, dict | list):
             waiting += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, str) and width_of(value) > 30:
+        elif isinstance(value, str) and cell_len(value) > 30:
             return one_line(value[:1000])
     return one_line(" · ".join(map(str.strip, outline(output)[:1000].split("\n"))))
 
@@ -143,7 +144,7 @@ class Drawing:
         return _SEAT_COLOURS[self.seats[seat][0] % len(_SEAT_COLOURS) if seat in self.seats else 0]
 
     def _name_width(self, opened: RoundPass) -> int:
-        widest = max((width_of(self._name(seat)) for seat in opened.seats), default=len("judge"))
+        widest = max((cell_len(self._name(seat)) for seat in opened.seats), default=len("judge"))
         return min(widest, _LONGEST_NAME)
 
     def _seat_line(
@@ -153,10 +154,10 @@ class Drawing:
         line = Text.assemble("  ", sign, " ", name, "  ", state)
         if seat in self.seats and (player := self.seats[seat][1]).runtime:
             model = one_line(":".join(filter(None, (player.runtime, player.model))))
-            if (room := self.width - width_of(line.plain) - 2) >= 8:
-                model = model if width_of(model) <= room else one_line(player.model or model)
+            if (room := self.width - cell_len(line.plain) - 2) >= 8:
+                model = model if cell_len(model) <= room else one_line(player.model or model)
                 model = clip(model, room)
-                line.append(" " * (room + 2 - width_of(model)) + model, "dim")
+                line.append(" " * (room + 2 - cell_len(model)) + model, "dim")
         return line
 
     def _quoted(self, seat: str | None, rows: list[str], style: str = "") -> Iterator[Text]:

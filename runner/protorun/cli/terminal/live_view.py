@@ -19,7 +19,7 @@ from rich.text import Text
 
 from protorun.cli.terminal.board import Board
 from protorun.cli.terminal.drawing import Drawing
-from protorun.cli.terminal.keyboard import keys_ignored
+from protorun.cli.terminal.echo import keys_ignored
 from protorun.cli.terminal.progress import remarks
 from protorun.journal.record import Record
 from protorun.journal.state import Event

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from protorun.cli.output import say
-from protorun.cli.terminal.layout import clip, one_line
 from protorun.journal.record import Record, RoundPass
 from protorun.journal.state import Event
+from protorun.text.escape import one_line
 
 _TOLD_NOTICES = ("default", "dropped", "substituted")
 _MOST_FAULTS = 5
@@ -31,7 +31,7 @@ def remarks(event: Event) -> Iterator[Remark]:
         case "reply.rejected":
             yield Remark("mending", f"{event['call']} is not accepted:")
             for fault in event["faults"][:_MOST_FAULTS]:
-                yield Remark("note", "  " + clip(one_line(fault), _LONGEST_FAULT))
+                yield Remark("note", "  " + _shortened(one_line(fault)))
             if more := event["faults"][_MOST_FAULTS:]:
                 yield Remark("note", f"  and {len(more)} more")
         case "turn.failed":
@@ -42,6 +42,10 @@ def remarks(event: Event) -> Iterator[Remark]:
             yield Remark("warning", f"Warning: {text}")
         elif told["kind"] in _TOLD_NOTICES:
             yield Remark("note", text)
+
+
+def _shortened(fault: str) -> str:
+    return fault if len(fault) <= _LONGEST_FAULT else fault[: _LONGEST_FAULT - 1] + "…"
 
 
 def title_of(record: Record, round_id: str) -> str:

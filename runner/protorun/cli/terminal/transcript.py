@@ -5,14 +5,15 @@ from __future__ import annotations
 import shutil
 import sys
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from protorun.cli.output import can_draw
-from protorun.cli.terminal.layout import one_line, wrap
+from protorun.cli.terminal.layout import wrap
 from protorun.cli.terminal.progress import remarks
-from protorun.cli.terminal.readable import Readable
 from protorun.journal.record import Record
 from protorun.journal.state import Event
+from protorun.text.escape import one_line
+from protorun.text.streaming import readable
 
 _OWN_WORDS = ("turn", "repair")
 _CLEAR_ROW = "\r\x1b[K"
@@ -22,12 +23,22 @@ _CLEAR_ROW = "\r\x1b[K"
 class _Said:
     heading: str
     unprinted: str = ""
-    streamed: bool = False
     over: bool = False
-    reader: Readable = field(default_factory=Readable)
+    reply: str = ""
+    shown: str = ""
+
+    def catch_up(self) -> None:
+        text = readable(self.reply, is_whole=self.over)
+        if not self.shown.startswith(text):
+            # What is printed cannot be taken back, so a text that has changed is printed again.
+            if text.startswith(self.shown):
+                self.unprinted += text[len(self.shown) :]
+            else:
+                self.unprinted += "\n" + text
+            self.shown = text
 
 
-class Speech:
+class Transcript:
     """Prints whole replies as they stream. One that overlaps another waits for its turn."""
 
     def __init__(self, record: Record, seats: Collection[str]) -> None:
@@ -44,12 +55,9 @@ class Speech:
         if kind.startswith("call.") and event["purpose"] in _OWN_WORDS:
             said = self._said(event)
             if kind == "call.text":
-                said.unprinted += said.reader.feed(event["text"])
-                said.streamed = True
+                said.reply += event["text"]
             elif kind in ("call.finished", "call.retry"):
-                whole = "" if said.streamed else event.get("text", "")
-                said.unprinted += said.reader.feed(whole) + said.reader.rest()
-                said.over = True
+                said.reply, said.over = said.reply or event.get("text", ""), True
                 del self._calls[event["id"]]
         elif kind == "turn.failed":
             for turn, said in self._calls.values():
@@ -70,6 +78,7 @@ class Speech:
     def _print(self) -> None:
         while self._queue:
             said = self._queue[0]
+            said.catch_up()
             # Indented, so that no reply can pass for a heading.
             text = said.unprinted.replace("\n", "\n  ")
             self._write(f"{said.heading}  {text}" if said.heading else text)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from protorun.errors import ProtorunError
 from protorun.journal.record import Record, Usage
-from protorun.values import mutable
 
 
 class BudgetError(ProtorunError):
     """A limit was reached. No seat is absent for it, and the run can be resumed."""
 
 
-@mutable
+@dataclass
 class Budget:
     """Counts all that its runs have spent, before a resume too. Runs may share one.
 

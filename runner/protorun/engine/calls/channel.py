@@ -6,7 +6,7 @@ import asyncio
 import math
 import random
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from protorun.engine.calls.budget import Budget
@@ -15,7 +15,6 @@ from protorun.errors import CallError, ProtorunError, describe_crash
 from protorun.journal.record import Usage
 from protorun.limits import MAX_REPLY_CHARACTERS
 from protorun.plugin.runtime import AwaitingPerson, Listener, Reply, Request, Runtime
-from protorun.values import frozen
 
 Figure = TypeVar("Figure", int, float)
 
@@ -24,7 +23,7 @@ _LONGEST_WAIT = 300.0
 _LONGEST_MESSAGE = 1500
 
 
-@frozen
+@dataclass(frozen=True)
 class Policy:
     """The settings of a runtime that the runner applies itself."""
 
@@ -36,7 +35,7 @@ class Policy:
     prices: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
-@frozen
+@dataclass(frozen=True)
 class Exchange:
     reply: Reply
     usage: Usage

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import dataclass, fields
 
 from protorun.config import Config
 from protorun.engine.calls.channel import Channel, Policy
 from protorun.errors import UsageError, describe_crash, suggest
 from protorun.plugin.registry import Registry
-from protorun.values import frozen
 
 _POLICY_KEYS = {item.name for item in fields(Policy)}
 
 
-@frozen
+@dataclass(frozen=True)
 class Assignment:
     """A runtime by the user's name for it, the runtime that this name uses, and the model."""
 

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from protorun.engine.context import Walk
+from protorun.language.computed import whole_expression
 from protorun.language.model import AskRound, Schema
-from protorun.language.schemas.validate import COMPUTABLE, subschemas
-from protorun.language.templates.render import whole_expression
+from protorun.language.schemas.subschemas import COMPUTABLE, subschemas
 from protorun.text.paths import copied, lookup
-from protorun.values import mutable
 
 if TYPE_CHECKING:
     from protorun.engine.replies.turn import Task
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"""(?<![\w.'"])\w+""")
 
 
-@mutable
+@dataclass
 class Trail:
     """One seat's prompts in one round, as far as they have been compared."""
 

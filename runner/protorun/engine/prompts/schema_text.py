@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from protorun.language.model import Schema
-from protorun.language.schemas.validate import dereference
+from protorun.language.schemas.subschemas import dereference
 
 _PLAIN_BOUNDS = {
     "minimum": "at least {}",

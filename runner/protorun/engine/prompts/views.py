@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
 from typing import Any
 
@@ -13,13 +14,12 @@ from protorun.engine.prompts import elements as shown
 from protorun.journal.record import LedgerEntry, RoundPass, Seat, Turn
 from protorun.language.model import AskRound, View
 from protorun.language.templates.quoting import Shown, ShownList
-from protorun.values import frozen
 
 # How many iterations ago, at least and at most.
 _AGES = {"current": (0, 0), "previous": (1, 1), "older": (2, float("inf"))}
 
 
-@frozen
+@dataclass(frozen=True)
 class _Found:
     """A thing that a view selected. Seats' turns and entries are dressed once labels are known."""
 

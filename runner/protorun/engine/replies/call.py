@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from protorun.engine.calls.budget import BudgetError
@@ -13,10 +14,9 @@ from protorun.journal.journal import notice
 from protorun.journal.record import Call, RoundPass
 from protorun.limits import MAX_CALLS_PER_RUN
 from protorun.plugin.runtime import AwaitingPerson, Request
-from protorun.values import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Caller:
     """Who is asking: the pass, the turn and seat (a judge has neither), and the runtime."""
 

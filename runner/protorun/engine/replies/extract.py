@@ -7,16 +7,16 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from protorun.engine.prompts.schema_text import format_instruction
 from protorun.language.model import Schema
-from protorun.language.schemas.validate import dereference, schema_faults
+from protorun.language.schemas.subschemas import dereference
+from protorun.language.schemas.validate import schema_faults
 from protorun.limits import MAX_DEPTH, MAX_REPLY_CHARACTERS
 from protorun.text.paths import depth_of
-from protorun.values import mutable
 
 _REASONING = (
     r"<(?P<tag>think|thinking|thought|reasoning)>.*?(?:</(?P=tag)>|\Z)"
@@ -43,7 +43,7 @@ _UNUSABLE = {
 }
 
 
-@mutable
+@dataclass
 class Reading:
     value: Any = None
     faults: list[str] = field(default_factory=list)
@@ -77,7 +77,7 @@ def read_reply(text: str, finish: str, schema: Schema | None, prompt: str = "") 
     else:
         try:
             value = _find_json(answer.strip(), schema, prompt, reading.tolerated)
-            _check(value, len(answer), schema, reading)
+            _check(value, schema, reading)
         except _Unreadable as fault:
             reading.faults.append(str(fault))
     return reading
@@ -95,10 +95,10 @@ def _without_reasoning(text: str) -> str:
     return text if is_shown else text[end.end() :]
 
 
-def _check(value: Any, length: int, schema: Schema, reading: Reading) -> None:
+def _check(value: Any, schema: Schema, reading: Reading) -> None:
     if _is_echo_of(schema, value):
         raise _Unreadable("The reply repeats the schema. Send JSON that fits it.")
-    faults = schema_faults(value, schema, length=length)
+    faults = schema_faults(value, schema)
     if faults and (recased := _recase(value, [schema], schema)) != value:
         value, faults = recased, schema_faults(recased, schema)
         reading.tolerated.append("a listed value in another letter case")

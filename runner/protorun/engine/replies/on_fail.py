@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from protorun.journal.record import Annotation
@@ -11,10 +11,9 @@ from protorun.language.model import Schema
 from protorun.language.schemas.validate import schema_faults
 from protorun.text import paths
 from protorun.text.paths import Path
-from protorun.values import frozen, mutable
 
 
-@frozen
+@dataclass(frozen=True)
 class Finding:
     """A Fault or a Mark as it is journalled. `kind` is `fault`, `advice` or `mark`."""
 
@@ -28,14 +27,14 @@ class Finding:
         return f"{paths.dotted(self.path)}: {self.message}" if self.path else self.message
 
 
-@frozen
+@dataclass(frozen=True)
 class Review:
     validator: str
     on_fail: Sequence[str]
     findings: Sequence[Finding]
 
 
-@mutable
+@dataclass
 class Settlement:
     output: Any
     annotations: list[Annotation] = field(default_factory=list)

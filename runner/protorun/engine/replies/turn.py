@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
@@ -19,16 +19,15 @@ from protorun.errors import CallError
 from protorun.journal.journal import notice
 from protorun.journal.record import Annotation, Call, RoundPass, Seat
 from protorun.language.model import AskRound, Schema
-from protorun.language.schemas.validate import with_computed
+from protorun.language.schemas.subschemas import with_computed
 from protorun.language.templates.quoting import Shown
 from protorun.plugin.review import Draft, Fault, Findings, Item, Mark
 from protorun.plugin.runtime import Message, Request
 from protorun.text import paths
 from protorun.text.outline import outline
-from protorun.values import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Task:
     """A turn to be taken. `scope` is all that its templates are given."""
 
@@ -40,7 +39,7 @@ class Task:
     scope: Mapping[str, Any]
 
 
-@frozen
+@dataclass(frozen=True)
 class _Candidate:
     call: Call
     settlement: Settlement

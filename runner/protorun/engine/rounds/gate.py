@@ -8,7 +8,7 @@ from protorun.engine.context import Suspended, Walk
 from protorun.engine.rounds.answers import record_answer
 from protorun.journal.record import RoundPass
 from protorun.language.model import Choice, GateRound
-from protorun.language.schemas.validate import with_computed
+from protorun.language.schemas.subschemas import with_computed
 from protorun.language.templates.render import TemplateError
 
 

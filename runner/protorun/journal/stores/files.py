@@ -54,17 +54,6 @@ def sync_folder(path: Path) -> None:
             os.close(descriptor)
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """For a cache with one writer at a time: readers see it whole, but it is not flushed."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 class LineFile:
     """A file of lines, opened by the one process that may extend it."""
 

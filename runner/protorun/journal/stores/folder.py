@@ -22,9 +22,9 @@ from protorun.journal.stores.files import (
     append_durably,
     explained,
     make_folder,
-    replace_file,
     sync_folder,
 )
+from protorun.text.files import write_atomically
 
 JOURNAL, NOTES, SUMMARY = "journal.jsonl", "notes.jsonl", "summary.json"
 _JOURNAL_LOCK, _NOTES_LOCK = "journal.lock", "notes.lock"
@@ -39,7 +39,7 @@ _ABANDONED_AFTER_SECONDS = 3600
 
 
 def _write_summary(folder: Path, summary: RunSummary) -> None:
-    replace_file(folder / SUMMARY, json.dumps(summary.to_dict()).encode())
+    write_atomically(folder / SUMMARY, json.dumps(summary.to_dict()), is_cache=True)
 
 
 def _remove_if_abandoned(draft: Path) -> None:

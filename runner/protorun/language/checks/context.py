@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +13,12 @@ from jinja2 import nodes
 
 from protorun.errors import suggest
 from protorun.language.build import round_documents
+from protorun.language.computed import whole_expression
 from protorun.language.loading.yaml import Node, Source
 from protorun.language.model import AskRound, LedgerFeed, Protocol, Round, Schema
 from protorun.language.templates.filters import CORE_FILTERS
-from protorun.language.templates.render import Filters, Templates, whole_expression
+from protorun.language.templates.render import Filters, Templates
 from protorun.text.paths import Path
-from protorun.values import frozen
 
 
 class Plugins(typing.Protocol):
@@ -33,7 +33,7 @@ class Plugins(typing.Protocol):
     def filters(self) -> Filters: ...
 
 
-@frozen
+@dataclass(frozen=True)
 class Checking:
     protocol: Protocol
     source: Source

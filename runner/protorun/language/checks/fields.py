@@ -10,8 +10,9 @@ from protorun.language import model
 from protorun.language.checks.context import Checking
 from protorun.language.checks.outcomes import Outcomes
 from protorun.language.checks.shapes import ANY, Shape, at_path, key_of, union
-from protorun.language.schemas.validate import note_fault, schema_faults
-from protorun.language.templates.render import is_computed
+from protorun.language.computed import is_computed
+from protorun.language.loading.schema_check import note_fault
+from protorun.language.schemas.validate import schema_faults
 from protorun.text.paths import Path, lookup
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 from jinja2 import nodes
 
@@ -14,10 +14,9 @@ from protorun.language.checks.scopes import Scope
 from protorun.language.checks.shapes import ANY, Flaw, Shape
 from protorun.language.checks.topics import Topics
 from protorun.language.loading.yaml import Node
-from protorun.values import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Variable:
     shape: Shape = ANY
     topics: Topics = frozenset()
@@ -26,7 +25,7 @@ class Variable:
     module: dict[str, Variable] | None = None
 
 
-@frozen
+@dataclass(frozen=True)
 class Frame:
     text: Node
     scope: Scope

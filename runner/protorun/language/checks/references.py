@@ -8,7 +8,7 @@ from protorun.language import model
 from protorun.language.build import listed
 from protorun.language.checks.context import Checking
 from protorun.language.checks.timeline import Timeline
-from protorun.language.templates.render import is_computed
+from protorun.language.computed import is_computed
 from protorun.text.paths import Path, lookup
 
 # The keys of a view that only some kinds of source heed.

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from protorun.language.model import Schema
-from protorun.language.schemas.validate import SchemaFault, subschemas
+from protorun.language.schemas.subschemas import subschemas
+from protorun.language.schemas.validate import SchemaFault
 from protorun.text.paths import Path
 
 _RANGES = (("minimum", "maximum"), ("minItems", "maxItems"), ("minLength", "maxLength"))

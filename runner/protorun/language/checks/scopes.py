@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 from protorun.errors import suggest
@@ -28,10 +28,9 @@ from protorun.language.checks.shapes import (
 from protorun.language.checks.timeline import Moment, Timeline
 from protorun.language.checks.topics import Topics
 from protorun.language.schemas.validate import bundled_schema
-from protorun.values import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Scope:
     names: Mapping[str, Shape]
     # What the conditions that lead to the template are about.

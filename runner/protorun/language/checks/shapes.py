@@ -8,15 +8,14 @@ from typing import Any
 
 from protorun.errors import Location, suggest
 from protorun.language.model import Schema
-from protorun.language.schemas.validate import dereference
-from protorun.values import frozen
+from protorun.language.schemas.subschemas import dereference
 
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
 _NOUNS = {"array": "a list", "string": "text", "number": "a number", "boolean": "true or false"}
 _MOST_FORMS = 100
 
 
-@frozen
+@dataclass(frozen=True)
 class Flaw:
     """Why a value may be undefined. It is a fault only once the value is used, as in Jinja."""
 

@@ -12,8 +12,8 @@ from protorun.language.checks.scopes import Scope, Scopes
 from protorun.language.checks.shapes import ANY, TEXT, Shape, items_of
 from protorun.language.checks.statements import TemplateReader
 from protorun.language.checks.timeline import END, Timeline
-from protorun.language.schemas.validate import COMPUTABLE, subschemas
-from protorun.language.templates.render import is_computed, whole_expression
+from protorun.language.computed import is_computed, whole_expression
+from protorun.language.schemas.subschemas import COMPUTABLE, subschemas
 from protorun.text.paths import Path
 
 _WANTED = {"array": "a list", "number": "a number"}

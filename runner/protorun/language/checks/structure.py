@@ -11,16 +11,12 @@ from typing import Any
 
 from protorun.language.build import KINDS, round_documents
 from protorun.language.checks.schema_slips import slips
+from protorun.language.loading.schema_check import note_fault
 from protorun.language.loading.yaml import Source
 from protorun.language.model import SPECIAL_SOURCES
-from protorun.language.schemas.validate import (
-    SchemaFault,
-    bundled_schema,
-    definition_faults,
-    note_fault,
-    schema_faults,
-    with_computed,
-)
+from protorun.language.schemas.definition import definition_faults
+from protorun.language.schemas.subschemas import with_computed
+from protorun.language.schemas.validate import SchemaFault, bundled_schema, schema_faults
 from protorun.text.paths import Path, lookup
 
 _COMMON_KEYS = ("id", "title", "when", "optional")

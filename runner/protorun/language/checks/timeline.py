@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import count
 
 from jinja2 import nodes
@@ -11,10 +12,9 @@ from protorun.language import model
 from protorun.language.checks.context import Checking
 from protorun.language.checks.shapes import Flaw
 from protorun.language.checks.topics import Topics, topics_in
-from protorun.values import frozen
 
 
-@frozen
+@dataclass(frozen=True)
 class Moment:
     """When a template is worked out. `name` completes "cannot have happened yet …"."""
 

@@ -10,9 +10,10 @@ from jinja2 import nodes
 from protorun.errors import Problem
 from protorun.language.build import round_documents
 from protorun.language.checks.topics import written_key, written_text
+from protorun.language.computed import whole_expression
 from protorun.language.loading.yaml import Source
 from protorun.language.model import AskRound, GateRound, Protocol
-from protorun.language.templates.render import Templates, whole_expression
+from protorun.language.templates.render import Templates
 from protorun.text.paths import Path, texts_in
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from protorun.errors import UsageError, suggest
-from protorun.values import frozen
 
 EXTENSIONS = {
     "protocols": (".yaml", ".yml"),
@@ -18,7 +18,7 @@ _INCLUDABLE = (".md", ".txt", ".j2", ".jinja", ".yaml", ".yml", ".json")
 _NAME = re.compile(r"\w[\w.-]{0,99}(/\w[\w.-]{0,99}){0,8}")
 
 
-@frozen
+@dataclass(frozen=True)
 class Shelf:
     """A folder of one kind of file. Only a trusted shelf's roles may name a runtime."""
 
@@ -42,7 +42,7 @@ def _inside(folder: Path, name: str) -> Path | None:
     return path if _NAME.fullmatch(target.relative_to(root).as_posix()) else None
 
 
-@frozen
+@dataclass(frozen=True)
 class Library:
     """Shelves in the order that they are searched."""
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path as FilePath
 from typing import Any
+
+import jinja2
 
 from protorun.errors import InvalidFileError, Problem, UsageError, suggest
 from protorun.language.build import listed, round_documents
@@ -18,7 +20,7 @@ from protorun.language.loading.yaml import Node, Source, parse_yaml, read_source
 from protorun.limits import MAX_TEMPLATE_CHARACTERS
 from protorun.text.paths import Path, lookup
 
-_TEMPLATE_INCLUDE = re.compile(r"""\{%[-+]?\s*(?:include|import|from)\s+["']([^"']+)["']""")
+_MAY_NAME_A_FILE = re.compile(r"\{%[-+]?\s*(?:include|import|from)")
 _INCLUDE_HINT = "Name a .md, .txt, .j2 or .yaml file in or below the protocol's own folder."
 
 
@@ -119,12 +121,11 @@ class Resolver:
         waiting = [(text, node)]
         while waiting:
             text, node = waiting.pop()
-            # A longer template is refused when it is parsed.
-            for found in _TEMPLATE_INCLUDE.finditer(text, 0, MAX_TEMPLATE_CHARACTERS):
-                if (name := found[1]) in self.includes:
+            for line, name in _named_files(text):
+                if name in self.includes:
                     continue
                 if not (file := include_path(self.file, name)):
-                    place = node.within(text.count("\n", 0, found.start()) + 1, name)
+                    place = node.within(line, name)
                     problem = Problem(f"Cannot include `{name}`.", _INCLUDE_HINT, place)
                     self.source.problems.append(problem)
                     continue
@@ -161,6 +162,21 @@ class Resolver:
                 known = self.library.names("roles")
                 raise UsageError(f"Unknown role `{name}`.", suggest(name, known))
             self.roles[name] = {**asdict(role), "opponents": list(role.opponents)}
+
+
+def _named_files(template: str) -> Iterator[tuple[int, str]]:
+    """Each file that a tag names, with its line. Comments and raw blocks name none."""
+    # One that is too long or malformed is refused when it is parsed.
+    if len(template) > MAX_TEMPLATE_CHARACTERS or not _MAY_NAME_A_FILE.search(template):
+        return
+    tokens = (token for token in jinja2.Environment().lex(template) if token[1] != "whitespace")
+    is_tag = names_a_file = False
+    with suppress(jinja2.TemplateSyntaxError):
+        for line, kind, text in tokens:
+            if names_a_file and kind == "string":
+                yield line, text[1:-1]
+            names_a_file = is_tag and text in ("include", "import", "from")
+            is_tag = kind == "block_begin"
 
 
 def _included_name(value: Any) -> str | None:

@@ -9,9 +9,9 @@ from typing import Any
 
 from protorun.errors import InvalidFileError, Location, Problem
 from protorun.language.loading.library import Library
+from protorun.language.loading.schema_check import require_schema
 from protorun.language.loading.yaml import parse_yaml, read_source
 from protorun.language.model import Role
-from protorun.language.schemas.validate import bundled_schema, check_against
 
 _FRONT_MATTER = re.compile(r"\A(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n|\Z)", re.DOTALL)
 
@@ -39,9 +39,8 @@ def read_role(path: Path) -> Role:
     front: dict[str, Any] = {}
     if found := _FRONT_MATTER.match(text):
         source = parse_yaml(found[1], str(path))
+        require_schema(source, "role.schema")
         front = source.value or {}
-        check_against(source, (), front, bundled_schema("role.schema"))
-        source.raise_faults()
         text = text[found.end() :]
     elif text.lstrip().startswith("---"):
         place = Location(str(path), 1, 1, "---")

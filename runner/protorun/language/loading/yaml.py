@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
@@ -13,7 +13,6 @@ from protorun.errors import InvalidFileError, Location, Problem
 from protorun.limits import MAX_DEPTH, MAX_PROTOCOL_BYTES, MAX_YAML_VALUES
 from protorun.text.files import read_text
 from protorun.text.paths import Path
-from protorun.values import mutable
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {
@@ -38,7 +37,7 @@ _SYNTAX_HINTS = {
 }
 
 
-@mutable
+@dataclass
 class Size:
     """How much there is, with every alias and include written out."""
 
@@ -56,7 +55,7 @@ class Size:
         )
 
 
-@mutable
+@dataclass
 class Node:
     """A value's place. `line` and `column` count from 0, and for text they are where it starts."""
 
@@ -97,7 +96,7 @@ class Node:
         return node
 
 
-@mutable
+@dataclass
 class Source:
     """A parsed file, with the faults found in it so far."""
 

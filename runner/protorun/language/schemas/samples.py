@@ -9,7 +9,8 @@ from typing import Any
 
 from protorun.language.model import Schema
 from protorun.language.schemas.patterns import text_matching
-from protorun.language.schemas.validate import dereference, schema_faults
+from protorun.language.schemas.subschemas import dereference
+from protorun.language.schemas.validate import schema_faults
 from protorun.text.paths import Path, dotted
 
 # From this depth on only what is required is made, so that a recursive schema ends.

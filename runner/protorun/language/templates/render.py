@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -10,14 +9,13 @@ from typing import Any
 import jinja2
 
 from protorun.errors import ProtorunError
+from protorun.language.computed import is_computed, whole_expression
 from protorun.language.templates.limits import Allowance, LimitError
 from protorun.language.templates.sandbox import Sandbox as Sandbox
-from protorun.text.paths import texts_in
 
 Filters = Mapping[str, Callable[..., Any]]
 Scope = Mapping[str, Any]
 
-_WHOLE_EXPRESSION = re.compile(r"\s*\{\{((?:(?!\}\}|\{\{).)*)\}\}\s*", re.DOTALL)
 _EXHAUSTED: dict[type, str] = {
     MemoryError: "it runs out of memory",
     RecursionError: "it includes or calls itself without end, or is nested too deeply",
@@ -26,16 +24,6 @@ _EXHAUSTED: dict[type, str] = {
 
 class TemplateError(ProtorunError):
     """A template or expression failed on the values that it was given."""
-
-
-def whole_expression(value: Any) -> str | None:
-    """The expression in a value that is exactly `{{ expression }}`."""
-    found = _WHOLE_EXPRESSION.fullmatch(value) if isinstance(value, str) else None
-    return found[1] if found else None
-
-
-def is_computed(value: Any) -> bool:
-    return any("{{" in text or "{%" in text for text in texts_in(value))
 
 
 class Templates:

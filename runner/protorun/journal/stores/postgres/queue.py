@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from protorun.errors import UsageError
-from protorun.values import frozen
 
 if TYPE_CHECKING:
     from protorun.api.runner import Runner
@@ -45,7 +45,7 @@ _HAS_WORK = """
 """
 
 
-@frozen
+@dataclass(frozen=True)
 class Entry:
     """A run that was queued at some time. `options` are arguments for `Debate.advance`."""
 
