@@ -61,8 +61,8 @@ rounds:
       user, and a good brief needs none. Say what you will assume if it goes unanswered.
     output: dual-llm/frame
     ledger:
-      constraint: {at: constraints, prefix: K}
-      prohibition: {at: prohibitions, prefix: P}
+      constraint: {at: constraints, prefix: K, settled_by: kept}
+      prohibition: {at: prohibitions, prefix: P, settled_by: kept}
       question: {at: questions, prefix: Q, text: question}
 
   - id: clarify
@@ -130,7 +130,8 @@ rounds:
         prefix: C
         text: [first.claim, second.claim, question]
         link_by: [first.quote, second.quote]
-      bypass: {at: bypasses, prefix: B, text: [rule, how]}
+        settled_by: resolved
+      bypass: {at: bypasses, prefix: B, text: [rule, how], settled_by: resolved}
 
   - id: rule
     when: ledger | of_kind('contradiction', 'bypass')

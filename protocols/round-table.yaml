@@ -136,7 +136,7 @@ rounds:
         validate:
           - {use: words, at: in_short, max: 45}
         ledger:
-          question: {at: open_questions, prefix: Q}
+          question: {at: open_questions, prefix: Q, settled_by: settled}
 
       - id: moderate
         title: The moderator finds the rift
@@ -148,7 +148,7 @@ rounds:
         prompt: {include: round-table/moderate.md}
         output: round-table/moderation
         ledger:  # the closing must say what became of each round's rift
-          rift: {at: rift, prefix: R}
+          rift: {at: rift, prefix: R, settled_by: settled}
 
       - id: next
         optional: true

@@ -12,7 +12,8 @@ from support.services import Service
 from support.stage import Stage
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("quick")
+settings.register_profile("fresh", deadline=None, max_examples=500, database=None, print_blob=True)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 # What installers and the model hub need in order to reach their servers. No credentials.
 _NETWORK = ("HF_HUB_", "PIP_", "SSL_CERT_", "REQUESTS_CA_", "NODE_EXTRA_CA_")

@@ -1,7 +1,5 @@
 """The user's configuration. It is never picked up from the working directory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -32,8 +30,8 @@ def _find(named: str | os.PathLike[str] | None) -> Path | None:
     if os.path.exists(path):
         return path
     if named:
-        hint = "Correct --config or PROTORUN_CONFIG."
-        raise UsageError(f"There is no configuration file {path}.", hint)
+        message = f"There is no configuration file {path}."
+        raise UsageError(message, "Correct its path, or PROTORUN_CONFIG.", code="no_config")
     return None
 
 

@@ -1,21 +1,26 @@
 """Expected failures. Each says what happened, where, and what to do next."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 
 class ProtorunError(Exception):
-    """The base of every failure that protorun reports without a traceback."""
+    """The base of every failure that protorun reports without a traceback.
 
+    `message` and `hint` suit any front end. `code` names the failure and `about` holds its
+    particulars, so that a front end can add its own flag, command or button.
+    """
+
+    code = "failed"
     exit_code = 1
 
-    def __init__(self, message: str, hint: str = "") -> None:
+    def __init__(self, message: str, hint: str = "", *, code: str = "", **about: str) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.code = code or self.code
+        self.about = about
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message
@@ -24,27 +29,26 @@ class ProtorunError(Exception):
 class UsageError(ProtorunError):
     """Bad arguments, inputs, configuration or set-up. Nothing was spent."""
 
+    code = "usage"
     exit_code = 2
-
-
-class MissingSetupError(UsageError):
-    """A stored run needs what it had when it began. `option` is the one that would bring it."""
-
-    def __init__(self, message: str, hint: str, option: str) -> None:
-        super().__init__(message, hint)
-        self.option = option
 
 
 class StoreError(ProtorunError):
     """A run could not be read or written."""
 
+    code = "store"
+
 
 class RunBusyError(StoreError):
     """Another process is advancing the run."""
 
+    code = "run_busy"
+
 
 class CallError(ProtorunError):
     """A model call failed. The runner tries again only when `retryable` is set."""
+
+    code = "call_failed"
 
     def __init__(
         self,
@@ -53,14 +57,17 @@ class CallError(ProtorunError):
         *,
         retryable: bool = False,
         retry_after: float | None = None,
+        code: str = "",
     ) -> None:
-        super().__init__(message, hint)
+        super().__init__(message, hint, code=code)
         self.retryable = retryable
         self.retry_after = retry_after
 
 
 class UnreadableReplyError(ProtorunError):
     """A model's reply was still unusable after every repair."""
+
+    code = "unusable_replies"
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,8 @@ class Problem:
 
 class InvalidFileError(UsageError):
     """A protocol, role or configuration file has faults; `problems` lists them all."""
+
+    code = "invalid_file"
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = sorted(dict.fromkeys(problems), key=_reading_order)

@@ -1,7 +1,5 @@
 """Where protorun's own files are on this machine."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

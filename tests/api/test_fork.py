@@ -162,7 +162,7 @@ def test_an_edit_that_would_alter_the_past_is_refused_and_leaves_no_run(
     [
         ("closing", {"inputs": {"brief": "Stay"}}, "`opening.a` would have another prompt"),
         ("closing", {"inputs": {"source": "Read by a validator alone."}}, "`opening.a` would have other validators"),
-        ("closing", {"inputs": {"rounds": 3}}, "fork with --from reply:3"),
+        ("closing", {"inputs": {"rounds": 3}}, "fork from `reply:3`"),
         ("closing", {"inputs": {"round": 3}}, "Did you mean `rounds`"),
         ("closing", {"runtime": "nobody"}, "Unknown runtime"),
         ("closing", {"runtime": {"c": "actor"}}, "names the seat `c`"),

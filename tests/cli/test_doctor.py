@@ -72,5 +72,5 @@ def test_the_documented_configurations_are_accepted(tmp_path):
     assert examples
     for example in examples:
         (tmp_path / "config.yaml").write_text(example)
-        pool = Runner(config=tmp_path / "config.yaml")._pool
+        pool = Runner(config=tmp_path / "config.yaml")._workspace.pool
         assert [pool.channel(name) for name in pool.config.runtimes]

@@ -96,3 +96,11 @@ def test_a_missing_key_is_named(cli, server):
     )
     assert "ACME_KEY" in result.err
     assert not server.requests
+
+
+@pytest.mark.parametrize(
+    "group", [(), ("round-table",), ("round-table", "round"), ("round-table", "session")]
+)
+def test_the_help_cuts_no_summary_short(cli, group):
+    summaries = cli(*group, "--help").out.partition("Commands:")[2]
+    assert summaries.strip().endswith(".") and "..." not in summaries

@@ -2,7 +2,6 @@ import pytest
 
 from protorun import UsageError
 from protorun.cli.app import App
-from protorun.cli.scaffolding import new_plugin, new_protocol
 from support.installing import install, run_pytest
 
 
@@ -30,27 +29,27 @@ def test_a_new_plugin_passes_its_tests_and_installs(cli):
 def test_nothing_is_written_where_any_file_is_in_the_way(tmp_path):
     (tmp_path / "idea.test.yaml").write_text("mine")
     with pytest.raises(UsageError, match="already there"):
-        new_protocol(App(), str(tmp_path / "idea"))
+        App().runner.scaffold("protocol", str(tmp_path / "idea"))
     assert (tmp_path / "idea.test.yaml").read_text() == "mine"
     assert not (tmp_path / "idea.yaml").exists()
 
 
 @pytest.mark.parametrize(
-    ("make", "name", "said"),
+    ("kind", "name", "said"),
     [
-        (new_protocol, "My Idea 2", "my-idea-2"),
-        (new_protocol, "x" * 300, "cannot be a name"),
-        (new_plugin, "9lives", "a letter first"),
-        (new_plugin, "openai", "is taken"),
+        ("protocol", "My Idea 2", "my-idea-2"),
+        ("protocol", "x" * 300, "cannot be a name"),
+        ("plugin", "9lives", "a letter first"),
+        ("plugin", "openai", "is taken"),
     ],
 )
-def test_a_bad_name_is_refused_with_a_way_out(tmp_path, make, name, said):
+def test_a_bad_name_is_refused_with_a_way_out(tmp_path, kind, name, said):
     with pytest.raises(UsageError, match=said):
-        make(App(), str(tmp_path / "new" / name))
+        App().runner.scaffold(kind, str(tmp_path / "new" / name))
     assert not (tmp_path / "new").exists()
 
 
 @pytest.mark.parametrize("name", ["null", "no", "idea.yaml"])
 def test_a_name_that_yaml_or_a_habit_could_spoil_still_works(tmp_path, name):
-    (file, _), _ = new_protocol(App(), str(tmp_path / name))
+    file, _ = App().runner.scaffold("protocol", str(tmp_path / name))
     assert App().runner.protocol(file).name == name.removesuffix(".yaml")

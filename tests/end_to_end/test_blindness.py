@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from uuid import uuid4
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
 from protorun import InvalidFileError
 from support.generated import FIELDS, MEMBERS, SEATS, Players, origins_in, play, protocols

@@ -2,8 +2,7 @@
 
 import json
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from protorun.engine.replies.extract import read_reply
 from protorun.language.schemas.validate import schema_faults

@@ -29,7 +29,10 @@ FILES = {
     "brief.md": "WORDS\nSecond line.\n",
     "config.yaml": "runtimes:\n  acme: {use: manual, model: WORDS}\n",
 }
-FRENCH, CHINESE = "Faut-il déjà migrer l’équipe", "我们应该迁移吗"
+FRENCH, CHINESE = (
+    "Faut-il que nous migrions déjà toute l’équipe vers le nouveau système de facturation",
+    "我们应该迁移吗",
+)
 
 
 def save(folder, words="Words", encoding="utf-8", newline="\n"):

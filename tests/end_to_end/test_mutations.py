@@ -4,8 +4,7 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from protorun import InvalidFileError, Runner, UsageError
 from protorun.language.loading.yaml import parse_yaml

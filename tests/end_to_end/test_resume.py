@@ -4,8 +4,7 @@ import asyncio
 import shutil
 from uuid import uuid4
 
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
 from protorun import CallError, Mark, Reply, hookimpl
 from support.generated import Players, play, protocols

@@ -4,8 +4,7 @@ import asyncio
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun import Budget, CallError, Reply, Usage
 from protorun.engine.calls.redaction import Redactor
@@ -121,7 +120,7 @@ def test_a_limit_stops_a_wide_round_on_time_and_nothing_is_paid_twice(stage, lim
     crowds = crowding(stage, Reply("Fine.", input_tokens=100, output_tokens=10, cost=0.1))
     record = stage.run(panel(14), budget=Budget(**limit))
     assert (record.status, len(crowds), record.absences) == ("failed", 10, [])
-    assert f"--max-{flag}" in record.error and max(crowds) > 1
+    assert record.error_code == f"max_{flag}" and max(crowds) > 1
     assert stage.advance(record.run, budget=Budget(**limit)).status == "failed"
     assert stage.advance(record.run).status == "completed"
     assert len(crowds) == 14

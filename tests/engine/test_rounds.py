@@ -189,11 +189,12 @@ def test_a_seat_answers_for_only_the_entries_that_a_person_picked(stage):
     assert stage.prompt("rest.a") == "C1C3"
 
 
-def test_a_template_that_fails_late_points_to_a_fork(stage):
+def test_a_template_that_fails_late_points_to_a_fork(stage, cli):
     record = stage.run("""
     seats: {a: {}}
     rounds:
       - {id: one, ask: a, prompt: Go., output: {type: object}}
       - {id: two, ask: a, sees: {v: {from: one}}, prompt: "{{ v[0].output.missing }}"}
     """)
-    assert f"protorun fork {record.run} --from two --protocol FILE" in record.error
+    said = cli("resume", record.run, "--runtime", "manual", expect=1).err
+    assert f"protorun fork {record.run} --from two --protocol FILE" in said

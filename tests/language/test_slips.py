@@ -51,3 +51,14 @@ def test_a_slip_is_found_before_any_call(stage, protocol, complaint):
 )
 def test_a_correct_schema_passes(stage, protocol):
     assert stage.start(protocol).record.protocol == "trial"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ['Well? {# {% include "old.md" %} #}', '{% raw %}{% include "old.md" %}{% endraw %}', """{{ '{% include "old.md" %}' }}"""],
+)  # fmt: skip
+def test_an_include_that_is_only_written_about_names_no_file(stage, prompt):
+    record = stage.run(
+        f"seats: {{a: {{}}}}\nrounds:\n  - id: say\n    ask: a\n    prompt: |\n      {prompt}"
+    )
+    assert record.status == "completed"

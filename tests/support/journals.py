@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from protorun.journal.codec import decode
+from protorun.journal.lines import decode
 from support import dual_llm
 from support.stage import fitting_reply
 

@@ -5,8 +5,7 @@ import io
 import zipfile
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun import UsageError
 from protorun.text.files import decode, read_text
@@ -81,6 +80,14 @@ def test_other_encodings(text, encoding):
 )  # fmt: skip
 def test_utf8_is_never_taken_for_something_else(text):
     assert decode(text.encode(), "f") == text
+
+
+def test_the_user_is_told_when_an_encoding_was_guessed(caplog):
+    for encoding in ("utf-8", "utf-16", "cp1252"):
+        decode(BRIEFS["fr"].encode(encoding), "f")
+    assert [line.split(". ")[0] for line in caplog.messages] == [
+        "f is not UTF-8, and was read as Windows-1252"
+    ]
 
 
 def test_a_damaged_file_with_a_mark_is_not_guessed_at():

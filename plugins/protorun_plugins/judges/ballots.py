@@ -1,7 +1,5 @@
 """Reading ballots out of turns, and telling when two of them say the same thing."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -4,8 +4,6 @@ A judge says how to `read` one ballot and how to `score` a choice. Turns are sor
 reads them, so no result depends on the order in which they came.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """JSON Schemas for the settings and results that the judges share."""
 
-from __future__ import annotations
-
 from typing import Any
 
 Schema = dict[str, Any]

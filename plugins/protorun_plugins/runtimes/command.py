@@ -46,8 +46,12 @@ class Command:
             hint = "Install it, or give its full path. `command` is a list: [PROGRAM, ARGUMENT]."
             raise UsageError(f"The program `{name}` was not found, or is not executable.", hint)
         if not model and any(_MODEL in argument for argument in rest):
-            hint = "Use --runtime NAME:MODEL, or set `model` in the runtime's configuration."
-            raise UsageError(f"The command `{name}` takes {_MODEL}, and no model is named.", hint)
+            hint = "Name one with the runtime, or set `model` in the runtime's configuration."
+            raise UsageError(
+                f"The command `{name}` takes {_MODEL}, and no model is named.",
+                hint,
+                code="no_model",
+            )
         return [program, *(argument.replace(_MODEL, model or "") for argument in rest)]
 
     async def complete(self, request: Request) -> Reply:

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from protorun import Context, Draft, Fault, select, similarity
-from protorun_plugins.validators.material import NAMES_SCHEMA, as_names, contents, strings
+from protorun_plugins.validators.material import NAMES_SCHEMA, as_names, contents, joined
 
 _LONGEST_EXCERPT = 80
 
@@ -28,13 +28,13 @@ class Distinct:
             return
         at = ".".join(step for step in draft.items[0].path if isinstance(step, str))
         earlier = [
-            " ".join(strings(value))
+            joined(value)
             for name in self.views
-            for _, content in contents(draft, name)
+            for *_, content in contents(draft, name)
             for _, value in select(content, at) or select(content, "")
         ]
         for item in draft.items:
-            text = " ".join(strings(item.value))
+            text = joined(item.value)
             twin = next((one for one in earlier if similarity(text, one) >= self.limit), None)
             if twin is None:
                 earlier.append(text)

@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from protorun import Context, Draft, Fault, Item, Mark, count_words
-from protorun_plugins.validators.material import NAMES_SCHEMA, as_names, contents, strings
+from protorun_plugins.validators.material import NAMES_SCHEMA, Path, as_names, contents, strings
 from protorun_plugins.validators.verbatim import Passage, essence
 
 # Words that average no more than this many bytes, as in "it is not", occur in any text.
@@ -32,19 +32,20 @@ class Quotes:
 
     def validate(self, draft: Draft, context: Context) -> Iterator[Fault | Mark]:
         passages = [
-            (self.counts_as.get(name, author), Passage(text))
+            (self.counts_as.get(name, author), path, Passage(text))
             for name in self.names or [*draft.inputs, *draft.views]
-            for author, content in contents(draft, name)
-            for text in strings(content)
+            for author, place, content in contents(draft, name)
+            for path, text in strings(content, place)
         ]
         for item in draft.items:
             yield self._check(item, passages)
 
-    def _check(self, item: Item, passages: list[tuple[str, Passage]]) -> Fault | Mark:
+    def _check(self, item: Item, passages: list[tuple[str, Path, Passage]]) -> Fault | Mark:
         cited = item.value if isinstance(item.value, Mapping) else {"quote": item.value}
         text, source = str(cited.get("quote") or ""), str(cited.get("source") or "")
         wanted = essence(text)
-        authors = list(dict.fromkeys(who for who, passage in passages if passage.holds(wanted)))
+        holders = [(who, path, one) for who, path, one in passages if one.holds(wanted)]
+        authors = list(dict.fromkeys(who for who, _, _ in holders))
         slight = len(wanted.encode(errors="replace")) <= _SLIGHT_WORD * self.min_words
         if slight or count_words(text) < self.min_words:
             reason, authors = "too_short", []
@@ -58,6 +59,12 @@ class Quotes:
             real = " and ".join(f"`{author}`" for author in authors)
             message = f"These words come from {real}, not from `{source}`."
         else:
-            return Mark("verified", item.path, data={"found_in": authors})
-        data = {"reason": reason, "found_in": authors}
-        return Fault(message, item.path, status="unverified", data=data)
+            named = [one for one in holders if source.strip().casefold() in ("", one[0].casefold())]
+            # The latest place where the words were said, and not merely quoted.
+            _, path, passage = min(
+                reversed(named or holders), key=lambda one: one[1][-1] == "quote"
+            )
+            data = {"found_in": authors}
+            return Mark("verified", item.path, data=data, source=path, span=passage.span(text))
+        why = {"reason": reason, "found_in": authors}
+        return Fault(message, item.path, status="unverified", data=why)

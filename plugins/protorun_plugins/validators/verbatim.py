@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from functools import cached_property
 from itertools import accumulate
 
 # Quotation marks, Markdown's emphasis, and characters that take no room.
@@ -21,6 +23,10 @@ def _pieces(text: str) -> list[str]:
     return _THOUSANDS.sub("", plain).translate(_PLAIN).split()
 
 
+def _kept(text: str) -> int:
+    return sum(map(len, _pieces(text)))
+
+
 def essence(quotation: str) -> str:
     """The characters of a quotation that must be found."""
     return "".join(_pieces(quotation)).strip(_TRIMMED)
@@ -34,17 +40,37 @@ def _is_spelling(character: str) -> bool:
 class Passage:
     def __init__(self, text: str) -> None:
         pieces = _pieces(text)
-        self._text = "".join(pieces)
+        self._written, self._text = text, "".join(pieces)
         self._gaps = {0, *accumulate(map(len, pieces))}
 
-    def holds(self, wanted: str) -> bool:
-        """Whether an `essence` is here whole: "safe to run" is not in "unsafe to run"."""
+    def find(self, wanted: str) -> int:
+        """Where an `essence` is here whole, or -1: "safe to run" is not in "unsafe to run"."""
         start = self._text.find(wanted) if wanted else -1
-        while start >= 0:
-            if self._is_boundary(start) and self._is_boundary(start + len(wanted)):
-                return True
+        while start >= 0 and not all(map(self._is_boundary, (start, start + len(wanted)))):
             start = self._text.find(wanted, start + 1)
-        return False
+        return start
+
+    def holds(self, wanted: str) -> bool:
+        return self.find(wanted) >= 0
+
+    def span(self, quotation: str) -> tuple[int, int]:
+        """Where a quotation that it holds stands in the text as written."""
+        at = self.find(wanted := essence(quotation))
+        start, end = self._written_length(at + 1) - 1, self._written_length(at + len(wanted))
+        stop = quotation.rstrip()[-1]
+        return start, end + (essence(stop) == "" and self._written.startswith(stop, end))
+
+    @cached_property
+    def _lines(self) -> tuple[list[str], list[int]]:
+        lines = self._written.splitlines(keepends=True)
+        return lines, [0, *accumulate(map(_kept, lines))]
+
+    def _written_length(self, count: int) -> int:
+        """Of the shortest start of the text that has so many of the characters that are kept."""
+        lines, before = self._lines
+        line = lines[index := bisect_left(before, count) - 1]
+        within = bisect_left(range(len(line)), count - before[index], key=lambda n: _kept(line[:n]))
+        return sum(map(len, lines[:index])) + within
 
     def _is_boundary(self, at: int) -> bool:
         if at in self._gaps:

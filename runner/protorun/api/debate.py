@@ -4,56 +4,86 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Collection, Mapping
-from dataclasses import replace
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from protorun.api.live_state import LiveState
+from protorun.api.start import Opening, RuntimeChoice, opening_events, runtime_choices
+from protorun.api.workspace import Workspace
 from protorun.engine.calls.budget import Budget
 from protorun.engine.calls.pool import RuntimePool
 from protorun.engine.context import Steering, Suspended, Walk
 from protorun.engine.preflight import (
-    build_plugins,
+    build_reviewers,
     check_setup_is_kept,
     check_steering,
     missing_plugin,
     seats_still_needed,
 )
-from protorun.engine.rounds.answers import find_pending, record_answer, record_reply
+from protorun.engine.rounds.answers import (
+    checked_field,
+    find_choice,
+    find_pending,
+    record_answer,
+    record_reply,
+)
 from protorun.engine.rounds.cast import recast
 from protorun.engine.seating import EVERY_SEAT, Seating
 from protorun.engine.walk import walk_rounds
-from protorun.errors import ProtorunError, StoreError, UnreadableReplyError, UsageError
-from protorun.journal import follow as live
-from protorun.journal.journal import Journal, Observer
-from protorun.journal.record import Note, Pending, Record, Seat
+from protorun.errors import (
+    ProtorunError,
+    RunBusyError,
+    StoreError,
+    UnreadableReplyError,
+    UsageError,
+)
+from protorun.journal.events import Options, RunAdvanced, RunStopped
+from protorun.journal.follow import folder_of, follow, spooled
+from protorun.journal.journal import Journal
+from protorun.journal.observers import EventData, Observer
+from protorun.journal.record import Choice, Note, Pending, Record, Reporter, Seat
+from protorun.journal.stores.base import once_free
+from protorun.journal.stores.postgres.queue import Queue, advance_options, needs_a_person
 from protorun.language.build import build_protocol
 from protorun.language.model import Protocol
-from protorun.language.templates.filters import CORE_FILTERS
-from protorun.language.templates.render import TemplateError, Templates
+from protorun.language.templates.render import TemplateError
 from protorun.plugin.registry import Registry
 
-# `NAME[:MODEL]` for every seat, or a mapping from seats (and "*" for the rest) to such names.
-RuntimeChoice = str | Mapping[str, str] | None
+
+def start_debate(workspace: Workspace, protocol: Protocol, opening: Opening) -> Debate:
+    journal = Journal.create(workspace.store, opening_events(protocol, opening, workspace.pool))
+    return Debate(journal, workspace.pool, workspace.queue)
 
 
-def runtime_choices(runtime: RuntimeChoice) -> dict[str, str]:
-    return {EVERY_SEAT: runtime} if isinstance(runtime, str) else dict(runtime or {})
+def load_debate(workspace: Workspace, run_id: str) -> Debate:
+    return Debate(Journal.load(workspace.store, run_id), workspace.pool, workspace.queue)
 
 
-def templates_of(protocol: Protocol, registry: Registry) -> Templates:
-    return Templates(protocol.includes, {**registry.filters(), **CORE_FILTERS})
+@dataclass(frozen=True)
+class _Reporter:
+    snapshot: Mapping[str, Any]
+    registry: Registry
+
+    def report(self, record: Record, *, strict: bool, bare: bool) -> str:
+        return self.detached(record).report(record, strict=strict, bare=bare)
+
+    def detached(self, record: Record) -> Reporter:
+        from protorun.report.markdown import render_body
+
+        return render_body(record, self.snapshot, self.registry.filters())
 
 
 class Debate:
     """A run, as `Runner.start` and `Runner.load` give it. It holds no lock between calls."""
 
-    def __init__(self, journal: Journal, pool: RuntimePool) -> None:
-        self._journal = journal
-        self._pool = pool
-        journal.observers.append(pool.registry.observe)
-        self.record.renderer = self._report
+    def __init__(self, journal: Journal, pool: RuntimePool, queue: Queue | None) -> None:
+        """A worker, which is the one to advance a queued run, gives no `queue`."""
+        self._journal, self._pool, self._queue = journal, pool, queue
+        journal.observers.add(pool.registry.observe, own_only=True)
+        self.record.reporter = _Reporter(journal.state.snapshot, pool.registry)
 
     @property
     def id(self) -> str:
@@ -67,44 +97,59 @@ class Debate:
     @property
     def folder(self) -> Path:
         """A private place on this machine for files derived from the run. It may not exist yet."""
-        return live.folder_of(self._journal)
+        return folder_of(self._journal)
 
     @cached_property
     def protocol(self) -> Protocol:
         """The protocol as the run stored it."""
         return build_protocol(self._journal.state.snapshot)
 
-    @cached_property
-    def _templates(self) -> Templates:
-        return templates_of(self.protocol, self._pool.registry)
+    @property
+    def queued(self) -> bool:
+        """Whether the run is the workers' to advance. It is from its queuing to its end."""
+        return bool(self._queue and not self._is_complete() and self._queue.entry(self.id))
 
-    def _report(self, record: Record, strict: bool) -> str:
-        from protorun.report.markdown import render_report
+    def _is_complete(self) -> bool:
+        return self.record.status == "completed"
 
-        snapshot, filters = self._journal.state.snapshot, self._pool.registry.filters()
-        template = snapshot["document"].get("report")
-        return render_report(record, template, snapshot["includes"], filters, strict=strict)
+    def observe(self, observer: Observer, /) -> Callable[[], object]:
+        """Call `observer` with each later event, until the function that is returned is called.
 
-    def observe(self, observer: Observer, /) -> None:
-        """Call `observer` with each later event, streamed text and progress included."""
-        self._journal.observers.append(observer)
+        One that raises is logged and told no more. The run goes on.
+        """
+        return self._journal.observers.add(observer)
+
+    async def live_state(self) -> LiveState:
+        """What each seat is doing at this moment, whichever process advances the run."""
+        state = LiveState(self.record, catching_up=True)
+        async for event in self.follow(wait=False):
+            state(event)
+        return state
 
     def refresh(self) -> Record:
         """Take in what other processes have recorded."""
         self._journal.refresh()
         return self.record
 
-    def follow(self, *, wait: bool = True) -> AsyncIterator[Mapping[str, Any]]:
+    def follow(self, *, wait: bool = True) -> AsyncIterator[EventData]:
         """The events of a run that another process advances, until it stops.
 
         First come the live events so far of the calls in flight; without `wait`, only what
         is there now. Live events come only from this machine. `record` is kept up to date.
         """
-        return live.follow(self._journal, wait=wait)
+        return follow(self._journal, wait=wait)
 
     def pending(self, to: str | None = None) -> Pending:
         """The request with that id or seat, or the only one."""
         return find_pending(self.record, None, to)
+
+    def choice(self, word: str, *, to: str | None = None) -> Choice:
+        """The choice that a name or an alias stands for at the waiting gate."""
+        return find_choice(find_pending(self.record, "gate", to), word)
+
+    def field(self, choice: Choice, name: str, value: Any) -> Any:
+        """One of a choice's fields, typed and checked as `answer` would."""
+        return checked_field(name, value, choice["fields"][name])
 
     def answer(
         self,
@@ -146,7 +191,7 @@ class Debate:
     def cast(self, group: str, *, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
         """Change a group of roles from outside, on the record. An open round keeps its seats."""
         with self._journal.held():
-            seating = Seating(self.protocol, self._pool, self._journal.state.options["runtimes"])
+            seating = Seating(self.protocol, self._pool, self._journal.state.options.runtimes)
             recast(self._journal, seating, group, add, remove)
 
     async def advance(
@@ -161,6 +206,8 @@ class Debate:
         play: Mapping[str, Any] | None = None,
     ) -> Record:
         """Go on until the run ends, fails or waits; `record.status` says which.
+
+        A `queued` run is handed to the workers instead, and takes only `yes` and `runtime`.
 
         Args:
             yes: Take gates' defaults. The run remembers it.
@@ -180,19 +227,37 @@ class Debate:
         check_steering(self.protocol, steering)
         journal, changed = self._journal, runtime_choices(runtime)
         journal.check_whole()
-        if self.record.status == "completed":
+        if self._is_complete():
             return self.record  # Without the lock, so that a read-only store will do.
-        with journal.held():
-            if self.record.status == "completed":
+        if self._queue and self.queued:
+            self._hand_over(self._queue, steering, changed, budget or Budget())
+            return self.record
+        with journal.held(await once_free(lambda: journal.store.open(self.id))):
+            if self._is_complete():
                 return self.record
             options = journal.state.options
-            steering = replace(steering, yes=options["yes"] if yes is None else yes)
-            choices = changed if EVERY_SEAT in changed else {**options["runtimes"], **changed}
+            steering = replace(steering, yes=options.yes if yes is None else yes)
+            choices = changed if EVERY_SEAT in changed else {**options.runtimes, **changed}
             walk = self._prepare(choices, changed, steering, budget or Budget())
-            journal.write("run.advanced", options={"runtimes": choices, "yes": steering.yes})
-            with live.spooled(journal):
+            journal.write(RunAdvanced(Options(choices, steering.yes)))
+            with spooled(journal):
                 await self._walk(walk)
         return self.record
+
+    def _hand_over(
+        self, queue: Queue, steering: Steering, runtime: dict[str, str], budget: Budget
+    ) -> None:
+        if budget._has_limits or any(vars(replace(steering, yes=False)).values()):
+            message = f"Workers advance run {self.id}, so it takes no budget and cannot be steered."
+            raise UsageError(message, "Give only `yes` and `runtime`.", code="queued_run")
+        entry, options = queue.entry(self.id), advance_options(runtime, steering.yes)
+        if entry and entry.held and options:
+            message = f"A worker has run {self.id}, so its runtimes and defaults cannot change."
+            raise RunBusyError(message, "Wait for it.", run=self.id)
+        if (entry and entry.due) or runtime or not needs_a_person(self.record, steering.yes):
+            if not (entry and entry.held):
+                queue.add(self.id, options)
+            self.record.status = "queued"
 
     def _prepare(
         self, choices: dict[str, str], changed: dict[str, str], steering: Steering, budget: Budget
@@ -204,39 +269,37 @@ class Debate:
             protocol, record.seats, self._journal.state.rounds, steering
         )
         check_setup_is_kept(seating, needed, changed)
-        plugins = build_plugins(protocol, record.inputs, self._templates, registry)
+        templates = registry.templates(protocol.includes)
+        reviewers = build_reviewers(protocol, record.inputs, templates, registry)
         seating.assign(self._journal, needed, changed)
         budget._include(record)
-        return Walk(protocol, self._journal, self._templates, seating, plugins, steering, budget)
+        return Walk(protocol, self._journal, templates, seating, reviewers, steering, budget)
 
     async def _walk(self, walk: Walk) -> None:
-        write = self._journal.write
         try:
-            await walk_rounds(walk, self.protocol.rounds, [])
+            await walk_rounds(walk)
         except Suspended:
-            write("run.stopped", status="waiting")
+            self._journal.write(RunStopped("waiting"))
         except StoreError:
             raise
         except TemplateError as error:
             # Loading the protocol checked its filters, so this one went with its plugin.
             if unknown := re.search(r"No filter named '(\w+)'", str(error.__cause__)):
-                missing = missing_plugin("filter", unknown[1], self._pool.registry)
-                write("run.stopped", status="failed", error=str(missing), error_kind="other")
+                self._fail(missing := missing_plugin("filter", unknown[1], self._pool.registry))
                 raise missing from None
-            told = f"{error}\n{self._how_to_fork()}"
-            write("run.stopped", status="failed", error=told, error_kind="other")
+            error.hint += (
+                "\nA run keeps its own copy of the protocol, so fork it with the new file."
+            )
+            self._fail(error)
         except ProtorunError as error:
-            kind = "replies" if isinstance(error, UnreadableReplyError) else "other"
-            write("run.stopped", status="failed", error=str(error), error_kind=kind)
+            self._fail(error)
         except (asyncio.CancelledError, KeyboardInterrupt):
-            write("run.stopped", status="interrupted")
+            self._journal.write(RunStopped("interrupted"))
             raise
         else:
-            write("run.stopped", status="completed")
+            self._journal.write(RunStopped("completed"))
 
-    def _how_to_fork(self) -> str:
-        begun = self.record.rounds[-1].id if self.record.rounds else self.protocol.rounds[0].id
-        return (
-            "A run keeps its own copy of the protocol. To use the corrected file and reuse earlier "
-            f"rounds: protorun fork {self.id} --from {begun} --protocol FILE"
-        )
+    def _fail(self, error: ProtorunError) -> None:
+        kind: Literal["replies", "other"]
+        kind = "replies" if isinstance(error, UnreadableReplyError) else "other"
+        self._journal.write(RunStopped("failed", str(error), kind, error.code))

@@ -1,7 +1,5 @@
 """Choosing an exporter and running it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,7 +33,8 @@ def export(registry: Registry, record: Record, name: str) -> str | bytes:
     except ProtorunError:
         raise
     except Exception as error:
-        hint = f"The run is intact. Try again with: protorun export {record.run} --format NAME"
         message = f"The exporter `{name}` failed. {describe_crash(error)}"
-        raise ProtorunError(message, hint) from error
+        raise ProtorunError(
+            message, "The run is intact.", code="export_failed", run=record.run
+        ) from error
     return content

@@ -1,28 +1,37 @@
-"""The Runner: the user's configuration, plugins, runtimes and store, brought together."""
+"""The Runner: all that a front end can do, with the user's configuration, plugins and store."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from protorun.config import load_config
-from protorun.errors import StoreError, UsageError
-from protorun.locations import bundled_library, config_folder, home_folder
-from protorun.plugin.registry import Registry
+from protorun.api.commands import PluginCommands
+from protorun.api.workspace import StrPath, Workspace
 
 if TYPE_CHECKING:
-    from protorun.api.debate import Debate, RuntimeChoice
-    from protorun.engine.calls.pool import RuntimePool
-    from protorun.journal.record import Record, RunSummary
-    from protorun.journal.stores.base import Store
-    from protorun.language.loading.library import Library
+    from datetime import datetime
+
+    from protorun.api.batch.batch import Batch
+    from protorun.api.batch.data_set import Data
+    from protorun.api.catalog import PluginInfo, ProtocolInfo
+    from protorun.api.debate import Debate
+    from protorun.api.diagnostics import Diagnosis, Probe
+    from protorun.api.evaluation.evaluation import Evaluation
+    from protorun.api.preview.dry_run import DryRun
+    from protorun.api.preview.explanation import Explanation
+    from protorun.api.scripted.discovery import ScriptedResult
+    from protorun.api.start import RuntimeChoice
+    from protorun.api.validator_trial import ValidatorTrial
+    from protorun.api.worker import Worker
+    from protorun.engine.calls.budget import Budget
+    from protorun.errors import Problem
+    from protorun.journal.record import Record, RunStatus, RunSummary
     from protorun.language.model import Protocol, Role
 
 # Methods import what they need, so that a command pays only for what it uses.
 
-StrPath = str | os.PathLike[str]
+Inputs = Mapping[str, Any] | None
 
 
 class Runner:
@@ -43,9 +52,7 @@ class Runner:
         plugins: Iterable[object] = (),
         store: StrPath | None = None,
     ) -> None:
-        self._config = load_config(config)
-        self._registry = Registry([*self._config.plugins, *plugins])
-        self._store_name = os.fspath(store) if store else self._config.store
+        self._workspace = Workspace(config, plugins, store)
 
     async def __aenter__(self) -> Self:
         return self
@@ -54,46 +61,9 @@ class Runner:
         await self.aclose()
 
     async def aclose(self) -> None:
-        if "_pool" in vars(self):
-            await self._pool.aclose()
+        await self._workspace.aclose()
 
-    @cached_property
-    def _pool(self) -> RuntimePool:
-        from protorun.engine.calls.pool import RuntimePool
-
-        return RuntimePool(self._config, self._registry)
-
-    @cached_property
-    def _store(self) -> Store:
-        from protorun.journal.stores import open_store
-
-        return open_store(self._store_name or str(home_folder() / "runs"))
-
-    @cached_property
-    def _library(self) -> Library:
-        from protorun.language.loading.library import Library, Shelf, shelves_in
-
-        shelves = [Shelf("roles", folder, "configuration") for folder in self._config.roles]
-        shelves += shelves_in(config_folder(), "user")
-        for plugin, folder in self._registry.libraries:
-            shelves += shelves_in(folder, f"plugin {plugin}")
-        return Library([*shelves, *shelves_in(bundled_library(), "bundled")])
-
-    def protocol(self, reference: StrPath | Protocol, /) -> Protocol:
-        """Load and check a protocol, by path or by name. Raises InvalidFileError."""
-        from protorun.language.loader import load_protocol
-
-        if not isinstance(reference, str | os.PathLike):
-            return reference
-        path = self._library.protocol_path(os.fspath(reference))
-        return load_protocol(path, self._library, self._registry)
-
-    def roles(self) -> list[Role]:
-        """Every installed role."""
-        from protorun.language.loading.roles import find_role
-
-        found = (find_role(self._library, name) for name in self._library.names("roles"))
-        return [role for role in found if role]
+    # One run
 
     def start(
         self,
@@ -112,13 +82,12 @@ class Runner:
         Without `check_runtimes`, runtimes are left for `advance` to check: for a run that
         another machine will advance, or whose caller will skip some seats' rounds.
         """
-        from protorun.api.debate import Debate, runtime_choices
-        from protorun.api.start import Opening, create_run
+        from protorun.api.debate import start_debate
+        from protorun.api.start import Opening, runtime_choices
 
         choices = runtime_choices(runtime)
         opening = Opening(inputs or {}, choices, run_id, seed, yes, tags or {}, check_runtimes)
-        journal = create_run(self.protocol(protocol), opening, self._pool, self._store)
-        return Debate(journal, self._pool)
+        return start_debate(self._workspace, self.protocol(protocol), opening)
 
     def fork(
         self,
@@ -139,68 +108,215 @@ class Runner:
         Raises:
             UsageError: A change would alter a reused round. Nothing was stored.
         """
-        from protorun.api.debate import Debate, runtime_choices
+        from protorun.api.debate import Debate
         from protorun.api.fork import create_fork
-        from protorun.api.start import Opening
-        from protorun.journal.journal import Journal
+        from protorun.api.start import Opening, runtime_choices
 
-        parent = Journal(self._store, self._run_id(run))
-        edited = None if protocol is None else self.protocol(protocol)
-        choices = runtime_choices(runtime)
-        changes = Opening(inputs or {}, choices, run_id, None, False, tags or {}, False)
-        return Debate(create_fork(parent, from_round, edited, changes, self._pool), self._pool)
+        parent, edited = self.find(run), None if protocol is None else self.protocol(protocol)
+        changes = Opening(inputs or {}, runtime_choices(runtime), run_id, tags=tags or {})
+        journal = create_fork(self._workspace, parent, from_round, edited, changes)
+        return Debate(journal, self._workspace.pool, self._workspace.queue)
+
+    # Stored runs
 
     def load(self, run: str) -> Debate:
         """A stored run, by its id, a unique prefix of it, or `last`."""
-        from protorun.api.debate import Debate
-        from protorun.journal.journal import Journal
+        from protorun.api.debate import load_debate
 
-        debate = Debate(Journal(self._store, self._run_id(run)), self._pool)
-        if debate.record.status == "running":
-            debate.refresh()
-        return debate
+        return load_debate(self._workspace, self.find(run))
+
+    def find(self, run: str) -> str:
+        """The full id of the run that `load` would give."""
+        return self._workspace.run_id(run)
 
     def exists(self, run_id: str) -> bool:
-        return self._store.exists(run_id)
+        return self._workspace.store.exists(run_id)
 
     def remove(self, run: str) -> str:
         """Delete a run, and return its full id."""
-        run_id = self._run_id(run)
-        self._store.remove(run_id)
+        from protorun.journal.stores.base import when_free
+
+        run_id = self.find(run)
+        when_free(lambda: self._workspace.store.remove(run_id))
         return run_id
 
-    def _run_id(self, run: str) -> str:
-        if self._store.exists(run):
-            return run
-        summaries = sorted(self._store.summaries(), key=lambda summary: summary.started)
-        ids = [summary.run for summary in summaries]
-        found = ids[-1:] if run == "last" else [one for one in ids if run and one.startswith(run)]
-        if len(found) > 1:
-            raise UsageError(f"Several runs start with `{run}`.", _some_of(found))
-        if not found:
-            raise UsageError(f"There is no run `{run}`.", "List the runs with: protorun runs")
-        return found[0]
+    def runs(
+        self,
+        *,
+        status: Collection[RunStatus] = (),
+        protocol: str | None = None,
+        since: datetime | None = None,
+        before: datetime | None = None,
+        search: str = "",
+    ) -> list[RunSummary]:
+        """The stored runs that pass every filter given, newest first."""
+        from protorun.api.listing import stored_runs
 
-    def runs(self) -> list[RunSummary]:
-        """Every stored run, newest first."""
-        summaries = list(self._store.summaries())
-        for summary in summaries:
-            if summary.status == "running" and not self._store.is_active(summary.run):
-                try:
-                    record = self.load(summary.run).record
-                except StoreError:
-                    summary.status = "failed"
-                else:
-                    summary.status, summary.started = record.status, record.started
-                    summary.protocol = record.protocol
-        return sorted(summaries, key=lambda summary: summary.started, reverse=True)
+        return stored_runs(self._workspace, status, protocol, since, before, search)
 
     def export(self, record: Record, format: str = "markdown") -> str | bytes:
         """The record in the named exporter's format."""
         from protorun.api.export import export
 
-        return export(self._registry, record, format)
+        return export(self._workspace.registry, record, format)
 
+    def format_for(self, path: StrPath) -> str:
+        """The exporter that claims the file's extension."""
+        from protorun.api.export import format_for
 
-def _some_of(ids: Collection[str]) -> str:
-    return f"Say which: {', '.join(sorted(ids)[:10])}{', …' if len(ids) > 10 else '.'}"
+        return format_for(self._workspace.registry, Path(path))
+
+    # Many runs
+
+    def batch(
+        self,
+        protocol: StrPath | Protocol,
+        data: Data,
+        *,
+        inputs: Inputs = None,
+        runtime: RuntimeChoice = None,
+        batch_id: str | None = None,
+        budget: Budget | None = None,
+        yes: bool = False,
+        queue: bool = False,
+    ) -> Batch:
+        """A run for each row of `data`, checked. No model is called until `advance`."""
+        from protorun.api.batch.batch import Batch
+        from protorun.api.batch.session import Settings
+
+        settings = Settings(inputs, runtime, batch_id, budget)
+        return Batch(self._workspace, self.protocol(protocol), data, settings, yes, queue)
+
+    def evaluate(
+        self,
+        protocols: Sequence[StrPath],
+        data: Data,
+        *,
+        inputs: Inputs = None,
+        runtime: RuntimeChoice = None,
+        batch_id: str | None = None,
+        budget: Budget | None = None,
+    ) -> Evaluation:
+        """A comparison of protocols with the baselines. No model is called until `advance`."""
+        from protorun.api.batch.session import Settings
+        from protorun.api.evaluation.evaluation import Evaluation
+
+        settings = Settings(inputs, runtime, batch_id, budget)
+        return Evaluation(self._workspace, protocols, data, settings)
+
+    def worker(self, report: Callable[[str], None]) -> Worker:
+        """What advances queued runs. `report` is given a line whenever something befalls one."""
+        queue = self._workspace.required_queue()
+        queue.has_work()  # A wrong address is an error now. Later, an outage is waited for.
+        from protorun.api.worker import Worker
+
+        return Worker(self._workspace, queue, report)
+
+    # Protocols, without a model
+
+    def protocol(self, reference: StrPath | Protocol, /) -> Protocol:
+        """Load and check a protocol, by path or by name. Raises InvalidFileError."""
+        return self._workspace.protocol(reference)
+
+    def validate(self, protocol: StrPath) -> list[Problem]:
+        """A valid protocol's warnings. Raises InvalidFileError, which lists the faults."""
+        from protorun.language.loader import find_warnings
+
+        path = self._workspace.library.protocol_path(str(protocol))
+        return find_warnings(self.protocol(path), path)
+
+    def explain(self, protocol: StrPath | Protocol, inputs: Inputs = None) -> Explanation:
+        """Who sees what, and how many calls it takes."""
+        from protorun.api.preview.explanation import explain
+
+        return explain(self.protocol(protocol), inputs or {}, self._workspace.registry)
+
+    async def dry_run(
+        self, protocol: StrPath | Protocol, inputs: Inputs = None, *, seed: int = 0
+    ) -> DryRun:
+        """Every prompt, with placeholders for the replies."""
+        from protorun.api.preview.dry_run import dry_run
+
+        return await dry_run(self.protocol(protocol), inputs or {}, self._workspace.registry, seed)
+
+    def test(self, *paths: StrPath) -> Iterator[ScriptedResult]:
+        """Run the tests of these protocols or folders. Its thread must have no event loop."""
+        from protorun.api.scripted.discovery import run_tests
+
+        return run_tests(self._workspace, map(str, paths))
+
+    async def check(
+        self,
+        validator: str,
+        items: Sequence[str],
+        *,
+        brief: str | None = None,
+        settings: Inputs = None,
+        runtime: str | None = None,
+    ) -> ValidatorTrial:
+        """Try a validator on a list. Only with `runtime` may it ask a model."""
+        from protorun.api.validator_trial import try_validator
+
+        return await try_validator(
+            self._workspace, validator, items, brief, settings or {}, runtime
+        )
+
+    def scaffold(self, kind: Literal["protocol", "plugin"], name: StrPath) -> list[Path]:
+        """Write a small working protocol or plugin with its test. Gives the files."""
+        from protorun.api.scaffolding import new_plugin, new_protocol
+
+        taken = self._workspace.registry.names("runtime")
+        return new_protocol(str(name)) if kind == "protocol" else new_plugin(str(name), taken)
+
+    # What is installed
+
+    @property
+    def problems(self) -> list[str]:
+        """What has been found wrong with the plugins so far."""
+        return list(self._workspace.registry.problems)
+
+    def names(self, kind: Literal["protocol", "runtime", "exporter"]) -> list[str]:
+        """The names alone, which takes no loading."""
+        if kind == "protocol":
+            return self._workspace.library.names("protocols")
+        configured = self._workspace.config.runtimes if kind == "runtime" else ()
+        return sorted({*self._workspace.registry.names(kind), *configured})
+
+    def protocols(self) -> list[ProtocolInfo]:
+        from protorun.api.catalog import installed_protocols
+
+        return installed_protocols(self._workspace.library)
+
+    def plugins(self) -> list[PluginInfo]:
+        from protorun.api.catalog import installed_plugins
+
+        return installed_plugins(self._workspace)
+
+    def roles(self) -> list[Role]:
+        from protorun.language.loading.roles import find_role
+
+        library = self._workspace.library
+        return [role for name in library.names("roles") if (role := find_role(library, name))]
+
+    def can_play(self, role: Role) -> bool:
+        """Whether the runtime that would play the role is set up."""
+        from protorun.engine.seating import can_play
+
+        return can_play(self._workspace.pool, role)
+
+    def commands(self, reserved: Iterable[str]) -> PluginCommands:
+        return PluginCommands(self._workspace.registry, reserved)
+
+    def diagnose(self) -> Diagnosis:
+        """What is set up, found without the network."""
+        from protorun.api.diagnostics import diagnose
+
+        return diagnose(self._workspace)
+
+    async def probe(
+        self, runtime: str, progress: Callable[[str], object] = lambda step: None
+    ) -> Probe:
+        """One small real call. `progress` is told of slow steps, such as a download."""
+        from protorun.api.diagnostics import probe
+
+        return await probe(self._workspace, runtime, progress)

@@ -1,16 +1,16 @@
 """A whole run in one call."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from protorun.api.debate import RuntimeChoice
-from protorun.api.runner import Runner, StrPath
+from protorun.api.runner import Runner
+from protorun.api.start import RuntimeChoice
+from protorun.api.workspace import StrPath
 from protorun.engine.calls.budget import Budget
 from protorun.errors import UsageError
 from protorun.journal.record import Record
+from protorun.journal.stores.base import loop_is_running
 
 
 async def arun(
@@ -47,7 +47,7 @@ def run(
     plugins: Iterable[object] = (),
 ) -> Record:
     """`arun`, for code that has no event loop."""
-    if _loop_is_running():
+    if loop_is_running():
         hint = "Use `await protorun.arun(...)` here."
         raise UsageError("protorun.run() cannot be called while an event loop runs.", hint)
     return asyncio.run(
@@ -63,11 +63,3 @@ def run(
             plugins=plugins,
         )
     )
-
-
-def _loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True

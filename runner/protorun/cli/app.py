@@ -6,23 +6,25 @@ import pkgutil
 import shlex
 from collections.abc import Callable
 from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from protorun.cli import commands
-from protorun.errors import UsageError
+from protorun.cli.output import say
 
 if TYPE_CHECKING:
+    from protorun.api.commands import PluginCommands
     from protorun.api.runner import Runner
-    from protorun.plugin.registry import Registry
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 @cache
 def built_in_commands() -> tuple[str, ...]:
-    return tuple(module.name for module in pkgutil.iter_modules(commands.__path__))
+    return tuple(
+        module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])
+    )
 
 
 class App:
@@ -37,28 +39,21 @@ class App:
         from protorun.api.runner import Runner
 
         runner = Runner(config=self.config, plugins=self.plugin, store=self.store)
-        runner._registry.withdraw("command", built_in_commands())
+        self.commands = runner.commands(built_in_commands())
         return runner
 
     @cached_property
-    def registry(self) -> Registry:
-        return self.runner._registry
+    def commands(self) -> PluginCommands:
+        return self.runner.commands(built_in_commands())
 
     def load_plugins_alone(self) -> None:
-        """The help lists plugins' commands, and needs no runner."""
-        from protorun.config import configured_plugins
-        from protorun.plugin.registry import Registry
+        from protorun.api.commands import PluginCommands
 
-        self.registry = Registry([*configured_plugins(self.config), *self.plugin])
-        self.registry.withdraw("command", built_in_commands())
+        self.commands = PluginCommands.alone(self.config, self.plugin, built_in_commands())
 
-    def plugin_command(self, name: str) -> click.Command:
-        command = self.registry.get("command", name)
-        if not isinstance(command, click.Command):
-            plugin = self.registry.offers["command"][name][0].plugin
-            message = f"The command `{name}` of plugin {plugin} is not a click command."
-            raise UsageError(message, "Use @click.command().")
-        return command
+    def warn_of_plugins(self) -> None:
+        for problem in self.runner.problems:
+            say(f"Warning: {problem}")
 
     def command_line(self, *words: str) -> str:
         """A command for the user to type next, with the set-up that this one had."""
@@ -74,7 +69,7 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
     if value:
         app, name = context.ensure_object(App), str(option.name)
         setattr(app, name, (*app.plugin, *value) if name == "plugin" else value)
-        for built in ("runner", "registry"):
+        for built in ("runner", "commands"):
             vars(app).pop(built, None)
 
 
@@ -99,9 +94,16 @@ def setup_options(*, hidden: bool = True) -> Callable[[Command], Command]:
     }
     file: dict[str, Any] = {"metavar": "FILE", "type": click.Path(), **shared}
     return options(
-        click.option("--config", help="Use this configuration file.", **file),
+        click.option(
+            "--config", help="Read this configuration file, in place of your usual one.", **file
+        ),
         click.option("--plugin", multiple=True, help="Load a Python file as a plugin.", **file),
-        click.option("--store", metavar="WHERE", help="Keep runs here.", **shared),
+        click.option(
+            "--store",
+            metavar="WHERE",
+            help="Keep runs in this folder, or at this postgresql:// address.",
+            **shared,
+        ),
     )
 
 

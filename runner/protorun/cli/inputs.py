@@ -15,7 +15,7 @@ from protorun.limits import MAX_INPUT_CHARACTERS
 from protorun.text.files import read_file_or_stdin
 
 if TYPE_CHECKING:
-    from protorun.language.model import Protocol
+    from protorun import Protocol
 
 _DOCUMENT = re.compile(
     r"\.(md|markdown|txt|text|rst|pdf|docx?|odt|rtf|html?|jsonl?|ya?ml|csv|xlsx?|pptx?|log)$", re.I

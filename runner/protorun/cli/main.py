@@ -1,7 +1,5 @@
 """The entry point, and the one handler through which every failure leaves."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys
@@ -12,6 +10,7 @@ from typing import NoReturn
 import click
 
 from protorun.cli import commands
+from protorun.cli.advice import explained
 from protorun.cli.app import App, built_in_commands, setup_options
 from protorun.cli.output import prepare_streams, say
 from protorun.errors import ProtorunError, UsageError, describe_crash, suggest
@@ -24,20 +23,28 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _SOONER_COLLECTIONS = dict.fromkeys(("batch", "eval", "worker"), 2_000)
 
 
+def _with_whole_summary(command: click.Command) -> click.Command:
+    """Left to itself, click cuts a summary off at the end of the line."""
+    for inner in command.commands.values() if isinstance(command, click.Group) else ():
+        _with_whole_summary(inner)
+    command.short_help = command.short_help or command.get_short_help_str(limit=sys.maxsize)
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         names, app = set(built_in_commands()), ctx.ensure_object(App)
         # A broken plugin or configuration must not take the help down with it.
         with suppress(ProtorunError):
-            for name in app.registry.names("command"):
+            for name in app.commands.names:
                 with suppress(ProtorunError):
-                    app.plugin_command(name)
+                    app.commands.get(name)
                     names.add(name)
         return sorted(names)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if not ctx.resilient_parsing:
-            return self._find(ctx, cmd_name)
+            return _with_whole_summary(self._find(ctx, cmd_name))
         from protorun.cli.completion.candidates import with_completion
 
         with suppress(ProtorunError):
@@ -49,9 +56,9 @@ class _Commands(click.Group):
             command: click.Command = import_module(f"{commands.__name__}.{name}").command
             return command
         app = ctx.ensure_object(App)
-        if name in app.registry.names("command"):
-            return app.plugin_command(name)
-        hint = "\n".join([suggest(name, self.list_commands(ctx)), *app.registry.problems])
+        if name in app.commands.names:
+            return app.commands.get(name)
+        hint = "\n".join([suggest(name, self.list_commands(ctx)), *app.commands.problems])
         raise UsageError(f"There is no command `{name}`.", hint)
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -61,7 +68,7 @@ class _Commands(click.Group):
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with suppress(ProtorunError):
-            if ctx.ensure_object(App).registry.problems:
+            if ctx.ensure_object(App).commands.problems:
                 formatter.write_paragraph()
                 formatter.write_text("A plugin has a problem. See it with: protorun plugins")
 
@@ -82,10 +89,9 @@ def cli(context: click.Context) -> None:
 
 
 def _blame(app: App) -> str:
-    if app.command and app.command not in built_in_commands():
-        plugin = app.registry.offers["command"][app.command][0].plugin
-        if not app.registry.is_built_in(plugin):
-            return f"The command `{app.command}` of plugin {plugin} failed."
+    is_plugins = app.command and app.command not in built_in_commands()
+    if is_plugins and (plugin := app.commands.third_party(app.command or "")):
+        return f"The command `{app.command}` of plugin {plugin} failed."
     return "protorun hit a fault of its own."
 
 
@@ -105,7 +111,7 @@ def main() -> NoReturn:
     except (click.Abort, KeyboardInterrupt):
         code = INTERRUPTED
     except ProtorunError as error:
-        say(f"Error: {error}")
+        say(f"Error: {explained(error)}")
         code = error.exit_code
     except Exception as error:
         if os.environ.get("PROTORUN_DEBUG"):

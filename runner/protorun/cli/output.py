@@ -1,11 +1,10 @@
 """The two streams: results on stdout and nothing else; everything for the eye on stderr."""
 
-from __future__ import annotations
-
 import io
 import json
 import os
 import sys
+from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 from protorun.text.escape import printable
@@ -37,6 +36,12 @@ def emit_json(value: Any) -> None:
     emit(json.dumps(value, indent=2, ensure_ascii=False))
 
 
+def write_event(stream: TextIO, event: Mapping[str, Any]) -> None:
+    # In ASCII, no character can command a terminal or pass for the end of a line.
+    stream.write(json.dumps(event) + "\n")
+    stream.flush()
+
+
 def can_draw(stream: TextIO) -> bool:
     """Whether the stream is a terminal that can move its cursor and show any character."""
     dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
@@ -45,3 +50,9 @@ def can_draw(stream: TextIO) -> bool:
 
 def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Columns two spaces apart. The last is not padded, so it may hold text of any width."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return printable("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))

@@ -1,15 +1,12 @@
 """`-o FILE`."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
-from protorun.api.export import format_for
+from protorun import Record
 from protorun.cli.app import App
 from protorun.cli.output import emit, say
 from protorun.errors import ProtorunError, UsageError
-from protorun.journal.record import Record
 from protorun.text.files import write_atomically
 
 STANDARD_OUTPUT = Path("-")
@@ -17,7 +14,7 @@ STANDARD_OUTPUT = Path("-")
 
 def check_destination(app: App, path: Path) -> None:
     """Refuse now what would otherwise fail only after the calls are paid for."""
-    format_for(app.registry, path)
+    app.runner.format_for(path)
     if path == STANDARD_OUTPUT:
         return
     if os.path.exists(path) and not os.access(path, os.W_OK):
@@ -31,14 +28,17 @@ def check_destination(app: App, path: Path) -> None:
 
 
 def save(app: App, record: Record, path: Path, format: str | None = None) -> None:
-    content = app.runner.export(record, format or format_for(app.registry, path))
+    content = app.runner.export(record, format or app.runner.format_for(path))
     if path == STANDARD_OUTPUT:
         emit(content)
-        return
+    else:
+        again = app.command_line("export", record.run, "-o", "FILE")
+        write(path, content, f"The run is intact. Try again with: {again}")
+
+
+def write(path: Path, content: str | bytes, hint: str) -> None:
     try:
         write_atomically(path, content)
     except OSError as error:
-        again = app.command_line("export", record.run, "-o", "FILE")
-        message = f"Cannot write {path}: {error.strerror}."
-        raise ProtorunError(message, f"The run is intact. Try again with: {again}") from None
+        raise ProtorunError(f"Cannot write {path}: {error.strerror}.", hint) from None
     say(f"Wrote {path}")

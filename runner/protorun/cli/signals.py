@@ -1,7 +1,5 @@
 """How the process is told to end."""
 
-from __future__ import annotations
-
 import signal
 
 

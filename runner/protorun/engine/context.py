@@ -1,22 +1,18 @@
 """What the code for each kind of round shares during one walk."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from protorun.engine.calls.budget import Budget
 from protorun.engine.seating import Seating
+from protorun.ids import PassId
 from protorun.journal.journal import Journal
 from protorun.journal.overview import overview
-from protorun.journal.record import RoundPass
 from protorun.journal.state import RunState
 from protorun.language.model import Protocol
 from protorun.language.templates.render import Templates
-
-if TYPE_CHECKING:
-    from protorun.engine.prompts.cache_hints import Trail
+from protorun.plugin.review import Judge, Validator
 
 
 class Suspended(Exception):
@@ -35,13 +31,29 @@ class Steering:
 
 
 @dataclass(frozen=True)
+class Reviewers:
+    """A protocol's plugins, by round id, built with their settings."""
+
+    validators: dict[str, list[Validator]] = field(default_factory=dict)
+    judges: dict[str, Judge] = field(default_factory=dict)
+
+
+@dataclass
+class Trail:
+    """One seat's prompts in one round, as far as they have been compared for cache hints."""
+
+    turns: int = 0
+    prompt: str = ""
+    prefixes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
 class Walk:
     protocol: Protocol
     journal: Journal
     templates: Templates
     seating: Seating
-    # Validators by round id and position, and judges by round id and 0.
-    plugins: Mapping[tuple[str, int], Any]
+    reviewers: Reviewers
     steering: Steering
     budget: Budget
     # Each seat's system prompt and preamble, once rendered.
@@ -56,5 +68,10 @@ class Walk:
     def overview(self, iteration: int) -> dict[str, Any]:
         return overview(self.state.record, iteration)
 
-    def close(self, opened: RoundPass, **outcome: Any) -> None:
-        self.journal.write("round.closed", id=opened.id, **outcome)
+    def holds(self, condition: str | None, at: PassId, where: str) -> bool:
+        return condition is None or bool(
+            self.templates.evaluate(condition, self.overview(at.iteration), where)
+        )
+
+    def from_inputs(self, value: Any, where: str) -> Any:
+        return self.templates.resolve(value, {"inputs": self.state.record.inputs}, where)

@@ -4,43 +4,26 @@ An entry takes a status only when every seat that was asked gives it that status
 differ leave it `disputed`, and silence leaves it `open`, so no one seat can close an entry.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from protorun.engine.replies.on_fail import Finding
-from protorun.journal.journal import notice
+from protorun.engine.prompts.task import Task
+from protorun.engine.prompts.views import wording
+from protorun.journal.events import Fate, Finding, LedgerChange, StoredNotice, notice
 from protorun.journal.record import Account, LedgerEntry, Turn
 from protorun.journal.state import RunState
-from protorun.language.model import Accounting, AskRound, LedgerFeed, Schema
-from protorun.language.schemas.subschemas import dereference
+from protorun.language.model import Accounting, AskRound, LedgerFeed
 from protorun.text import paths
 from protorun.text.outline import outline
 from protorun.text.words import similarity, terms
-
-if TYPE_CHECKING:
-    from protorun.engine.replies.turn import Task
-
-Views = Mapping[str, Sequence[Mapping[str, Any]]]
 
 OMITTED, ABSENT = "omitted", "absent"
 # The share of terms from which two seats are taken to say the same thing.
 LINK_SIMILARITY = 0.6
 _DIGITS = "0123456789"
-
-
-def wording(entry: LedgerEntry) -> tuple[str, str]:
-    """Equal for entries that repeat each other, but for case, spacing and a final full stop."""
-    return entry.kind, " ".join(entry.text.casefold().split()).rstrip(".。")
-
-
-def _due(accounting: Accounting, views: Views) -> list[str]:
-    return [entry["id"] for entry in views[accounting.view]]
 
 
 def _id(value: Any) -> str:
@@ -53,55 +36,30 @@ def _accounts_in(output: Any, accounting: Accounting) -> Iterator[tuple[paths.Pa
             yield path, _id(item.get("id")), item
 
 
-def narrowed(schema: Schema, round_: AskRound, views: Views) -> Schema:
-    """The schema as the model gets it: told which ids to account for, and so how many."""
-    if not round_.accounts:
-        return schema
-    guide = deepcopy(dict(schema))
-    for accounting in round_.accounts:
-        node: Any = guide
-        for key in accounting.at.split("."):
-            node = _own_copy(node.get("properties", {}), key, schema)
-        fields = _own_copy(node, "items", schema).get("properties", {})
-        due = _due(accounting, views)
-        if "id" in fields:
-            node.update(minItems=len(due), maxItems=len(due))
-            if due:
-                fields["id"] = {"type": "string", "enum": due}
-    return guide
-
-
-def _own_copy(parent: dict[str, Any], key: str, root: Schema) -> dict[str, Any]:
-    """The subschema, no longer shared through a `$ref`; an empty one where there is none."""
-    found = dereference(parent.get(key), root)
-    if not isinstance(found, dict):
-        return {}
-    parent[key] = own = deepcopy(found)
-    return own
-
-
-def accounting_faults(accounting: Accounting, output: Any, views: Views) -> list[Finding]:
-    due = _due(accounting, views)
+def accounting_faults(accounting: Accounting, output: Any, task: Task) -> list[Finding]:
+    due = task.due(accounting)
     faults, seen = [], set()
     for path, entry_id, _ in _accounts_in(output, accounting):
         if entry_id not in due:
             message = f"There is no entry {entry_id}. The ids are: {', '.join(due) or 'none'}."
-            faults.append(Finding("fault", path, "unknown id", message))
+            faults.append(Finding("fault", path, "unknown id", message, None))
         elif entry_id in seen:
-            faults.append(Finding("fault", path, "repeated id", f"{entry_id} is listed twice."))
+            faults.append(
+                Finding("fault", path, "repeated id", f"{entry_id} is listed twice.", None)
+            )
         seen.add(entry_id)
     if missing := [entry_id for entry_id in due if entry_id not in seen]:
         message = f"Not accounted for: {', '.join(missing)}."
-        faults.append(Finding("fault", tuple(accounting.at.split(".")), OMITTED, message))
+        faults.append(Finding("fault", tuple(accounting.at.split(".")), OMITTED, message, None))
     return faults
 
 
 def changes_at_close(
     state: RunState, round_: AskRound, tasks: Sequence[Task]
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+) -> tuple[LedgerChange, list[StoredNotice]]:
     """What the round does to the ledger, and the warnings that come of it."""
     if not round_.feeds and not round_.accounts:
-        return {}, []
+        return LedgerChange(), []
     turns = [state.turns[task.id] for task in tasks if task.id in state.turns]
     counts = Counter({feed.prefix: _last_number(state, feed.prefix) for feed in round_.feeds})
     entries: list[LedgerEntry] = []
@@ -116,12 +74,8 @@ def changes_at_close(
         for accounting in round_.accounts:
             links += _collect(task, accounting, state.turns.get(task.id), accounts)
     accounts |= _of_hidden_repeats(state, round_, accounts)
-    fates = {
-        entry_id: {"status": _status(said), "accounts": [account.to_dict() for account in said]}
-        for entry_id, said in accounts.items()
-    }
-    changes = {"entries": [entry.to_dict() for entry in entries], "links": links, "fates": fates}
-    return changes, list(_unflagged_omissions(state, tasks, accounts))
+    fates = {entry_id: Fate(_status(said), said) for entry_id, said in accounts.items()}
+    return LedgerChange(entries, links, fates), list(_unflagged_omissions(state, tasks, accounts))
 
 
 def _last_number(state: RunState, prefix: str) -> int:
@@ -174,7 +128,7 @@ def _collect(
     task: Task, accounting: Accounting, turn: Turn | None, accounts: dict[str, list[Account]]
 ) -> list[list[str]]:
     """Add what the turn says of each entry that it was shown. Returns the links that it draws."""
-    due = _due(accounting, task.sight.views)
+    due = task.due(accounting)
     given = list(_accounts_in(turn.output, accounting)) if turn else []
     who = (task.round.id, task.opened.iteration, task.seat.id)
     links = []
@@ -210,7 +164,7 @@ def _status(said: list[Account]) -> str:
 
 def _unflagged_omissions(
     state: RunState, tasks: Sequence[Task], accounts: Mapping[str, list[Account]]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[StoredNotice]:
     """An omission is always a warning, even where no check raised a flag for it."""
     for task in tasks:
         turn = state.turns.get(task.id)

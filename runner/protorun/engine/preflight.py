@@ -1,13 +1,11 @@
 """What is settled before a walk, so that a mistake in the set-up costs no call."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from protorun.engine.context import Steering
+from protorun.engine.context import Reviewers, Steering
 from protorun.engine.seating import Seating, is_named_in, members, whole_count
-from protorun.errors import MissingSetupError, UsageError, suggest
+from protorun.errors import UsageError
 from protorun.journal.record import RoundPass, Seat
 from protorun.language.model import AskRound, JudgeRound, Protocol, RepeatRound
 from protorun.language.schemas.subschemas import with_computed
@@ -16,21 +14,22 @@ from protorun.language.templates.render import Templates
 from protorun.plugin.registry import Registry
 
 
-def build_plugins(
+def build_reviewers(
     protocol: Protocol, inputs: Mapping[str, Any], templates: Templates, registry: Registry
-) -> dict[tuple[str, int], Any]:
+) -> Reviewers:
     """Every validator and judge, with the settings that are computed from the inputs."""
-    built = {}
+    built = Reviewers()
     for round_ in protocol.by_id.values():
         scope, where = {"inputs": inputs}, f"the settings of `{round_.id}`"
         if isinstance(round_, AskRound):
             scope = {"inputs": _known_to_all(protocol, round_, inputs)}
-            for index, check in enumerate(round_.checks):
+            for check in round_.checks:
                 settings = templates.resolve(check.settings, scope, where)
-                built[round_.id, index] = registry.build("validator", check.use, settings)
+                validator = registry.build("validator", check.use, settings)
+                built.validators.setdefault(round_.id, []).append(validator)
         elif isinstance(round_, JudgeRound):
             settings = templates.resolve(round_.settings, scope, where)
-            built[round_.id, 0] = registry.build("judge", round_.use, settings)
+            built.judges[round_.id] = registry.build("judge", round_.use, settings)
         elif isinstance(round_, RepeatRound):
             whole_count(templates.resolve(round_.max, scope, where), f"`max` of `{round_.id}`")
     return built
@@ -49,12 +48,11 @@ def _known_to_all(
     }
 
 
-def missing_plugin(kind: str, name: str, registry: Registry) -> MissingSetupError:
+def missing_plugin(kind: str, name: str, registry: Registry) -> UsageError:
     message = f"The run needs the {kind} `{name}`, which no loaded plugin provides."
-    hint = "A run does not remember --plugin. Give the file again, or install its package."
-    if kind == "runtime":
-        hint += " Or name another runtime with --runtime."
-    return MissingSetupError(message, "\n".join([*registry.problems, hint]), "--plugin")
+    hint = "A run does not remember plugin files. Give the file again, or install its package."
+    hint += " Or choose another runtime." if kind == "runtime" else ""
+    return UsageError(message, "\n".join([*registry.problems, hint]), code="missing_plugin")
 
 
 def check_setup_is_kept(
@@ -73,23 +71,27 @@ def check_setup_is_kept(
         if not seat.runtime or is_named_in(changed, seat):
             continue
         if seat.runtime not in pool.names() and seat.use != seat.runtime:
-            raise MissingSetupError(
+            raise UsageError(
                 f"The run needs the runtime `{seat.runtime}`, which the configuration does not "
                 "define.",
-                "A run does not remember --config. Give the file again, or name another runtime "
-                "with --runtime.",
-                "--config",
+                "A run does not remember its configuration. Give the file again, or choose "
+                "another runtime.",
+                code="missing_config",
             )
         if (plugin := pool.plugin_of(seat.runtime)) not in registry.offers["runtime"]:
             raise missing_plugin("runtime", plugin, registry)
 
 
 def check_steering(protocol: Protocol, steering: Steering) -> None:
-    through = (steering.through or "").partition(":")[0]
-    for name in filter(None, (steering.before, through, *steering.skip, *steering.play)):
-        if name not in protocol.by_id:
-            message = f"`{protocol.name}` has no round `{name}`."
-            raise UsageError(message, suggest(name, protocol.by_id))
+    for name in filter(None, (steering.before, *steering.skip, *steering.play)):
+        if protocol.pass_named(name).loop_path:
+            raise UsageError(f"`{name}` is a pass, and only `through` takes one.", "Name a round.")
+    if steering.through:
+        named = protocol.pass_named(steering.through)
+        depth = len(protocol.by_id[named.round].loops)
+        if 0 < len(named.loop_path) < depth:
+            hint = f"Give an iteration for each loop, as in {named.round}{':1' * depth}."
+            raise UsageError(f"`{steering.through}` names no pass.", hint)
     for name in (*steering.skip, *steering.play):
         if not protocol.by_id[name].optional:
             message = f"The round `{name}` cannot be skipped or played by the caller."

@@ -5,171 +5,141 @@ The parent's events are folded into two rehearsals: `old` has the parent's proto
 a difference, and never a later release.
 """
 
-from __future__ import annotations
-
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from protorun.engine.context import Walk
-from protorun.engine.replies.turn import Task, first_request, output_schema
-from protorun.engine.rounds.ask import tasks_of
-from protorun.engine.seating import members, whole_count
+from protorun.engine.order import Iteration, Step, is_wanted, seats_asked, steps
+from protorun.engine.premises import premises
 from protorun.errors import UsageError
-from protorun.journal.record import RoundPass
-from protorun.journal.state import Event
-from protorun.language import model
-from protorun.text.paths import texts_in
+from protorun.ids import PassId
+from protorun.journal import events
+from protorun.language.model import RepeatRound
 
-_BOUNDS = ("round.opened", "round.skipped", "round.closed")
-
-# What a pass rests on, by the turn or pass that it belongs to, then by the word for it.
-Premises = dict[str, dict[str, Any]]
+Bound = events.RoundOpened | events.RoundSkipped | events.RoundClosed
 
 
-class _Reached(Exception):
-    """The pass at which the fork starts."""
+def _pass_of(bound: Bound) -> str:
+    return bound.id if isinstance(bound, events.RoundClosed) else bound.key.id
 
 
-def reuse_rounds(old: Walk, new: Walk, events: Iterable[Event], start: str) -> int:
-    """Write to `new` all that came before the pass `start`. Gives how many notes did."""
-    reuse = _Reuse(old, new, events, start)
-    try:
-        reuse.rounds(new.protocol.rounds, [])
-    except _Reached:
-        return reuse.finish()
-    name = start.partition(":")[0]
-    passes = [done.id for done in new.state.record.passes[name]]
-    hint = f"Its last pass is {passes[-1]}." if passes else "Fork from an earlier round."
-    raise UsageError(f"Run {old.state.record.run} never comes to `{start}`.", hint)
-
-
-class _Reuse:
-    def __init__(self, old: Walk, new: Walk, events: Iterable[Event], start: str) -> None:
+class Replay:
+    def __init__(self, old: Walk, new: Walk, stored: Iterable[events.Event], start: PassId) -> None:
         self.old, self.new, self.start = old, new, start
         self.parent = old.state.record.run
-        self.events = deque(event for event in events if not event["type"].startswith("run."))
+        own = (events.RunAdvanced, events.RunStopped)
+        self.left = deque(event for event in stored if not isinstance(event, own))
 
-    def rounds(self, rounds: tuple[model.Round, ...], path: list[int]) -> None:
-        for round_ in rounds:
-            pass_id = ":".join([round_.id, *map(str, path)])
-            if pass_id == self.start:
-                raise _Reached
-            if self._loop_was_ended():
-                return
-            self._open(round_, pass_id, path)
-            opened = self.new.state.rounds[pass_id]
-            if opened.status != "open":
-                continue
-            if isinstance(round_, model.RepeatRound):
-                self._loop(round_, opened)
-            ending = self._next_bound(pass_id)
-            if ending["id"] != pass_id:
-                self._refuse(ending["id"], "would not be held")
-            self._copy_up_to(ending)
-            if ending["type"] == "round.closed":
-                self._compare(pass_id)
-            self._copy(self.events.popleft())
+    def run(self) -> int:
+        """Write to `new` all that came before the pass `start`. Gives how many notes did."""
+        for step in steps(self.new, self._end_iteration):
+            if step.key == self.start:
+                return self._finish()
+            if step.ending:
+                self._close(step.key.id)
+            elif not self._end_loop_as_its_caller_did():
+                self._open(step)
+                is_open = self.new.state.rounds[step.key.id].status == "open"
+                if is_open and not isinstance(step.round, RepeatRound):
+                    self._close(step.key.id)
+        passes = [done.id for done in self.new.state.record.passes[self.start.round]]
+        hint = f"Its last pass is {passes[-1]}." if passes else "Fork from an earlier round."
+        raise UsageError(f"Run {self.parent} never comes to `{self.start.id}`.", hint)
 
-    def finish(self) -> int:
+    def _finish(self) -> int:
         # Of what lies between two passes, only a caller's own casting bears on the next.
-        for event in self.events:
-            if event["type"] in _BOUNDS:
-                break
-            if event["type"] == "seats.changed":
+        while self.left and not isinstance(self.left[0], Bound):
+            if isinstance(event := self.left.popleft(), events.SeatsChanged):
                 self._copy(event)
-        counts = (event["notes_seen"] for event in self.events if event["type"] == "round.opened")
+        counts = (one.notes_seen for one in self.left if isinstance(one, events.RoundOpened))
         return next(counts, len(self.new.state.record.notes))
 
-    def _open(self, round_: model.Round, pass_id: str, path: list[int]) -> None:
-        opening = self._next_bound(pass_id)
-        if opening["id"] != pass_id:
-            if "round" in opening and opening["round"] not in self.new.protocol.by_id:
-                self._refuse(opening["id"], "is no longer in the protocol", fork_from=pass_id)
-            self._refuse(pass_id, f"was not held at this point of run {self.parent}")
-        if opening["kind"] != round_.kind:
-            self._refuse(pass_id, "would be another kind of round")
+    def _open(self, step: Step) -> None:
+        opening, name = self._next_bound(step.key.id), step.key.id
+        if isinstance(opening, events.RoundClosed) or opening.key != step.key:
+            if (held := PassId.parse(_pass_of(opening))).round not in self.new.protocol.by_id:
+                self._refuse(held.id, "is no longer in the protocol", fork_from=name)
+            self._refuse(name, f"was not held at this point of run {self.parent}")
+        if opening.kind != step.round.kind:
+            self._refuse(name, "would be another kind of round")
         self._copy_up_to(opening)
-        before = self.old.protocol.by_id[round_.id]
-        if self._holds(self.old, before.when, path) != self._holds(self.new, round_.when, path):
-            skipped = opening.get("reason") == "condition"
-            self._refuse(pass_id, "would no longer be skipped" if skipped else "would be skipped")
-        self._copy(self.events.popleft())
+        if is_wanted(self.old, step.key) != is_wanted(self.new, step.key):
+            was_skipped = isinstance(opening, events.RoundSkipped) and opening.reason == "condition"
+            self._refuse(name, "would no longer be skipped" if was_skipped else "would be skipped")
+        seats = seats_asked(self.new, step.round)
+        if isinstance(opening, events.RoundOpened) and seats != opening.seats:
+            now, then = ", ".join(seats) or "nobody", ", ".join(opening.seats)
+            self._refuse(name, f"would ask {now}, and it asked {then}")
+        self._copy(self.left.popleft())
 
-    def _loop(self, loop: model.RepeatRound, opened: RoundPass) -> None:
-        before = self.old.protocol.by_id[loop.id]
-        assert isinstance(before, model.RepeatRound)
-        where = f"`max` of `{loop.id}`"
-        most = whole_count(_from_inputs(self.new, loop.max, where), where)
-        for iteration in range(1, most + 1):
-            path, key = [*opened.loop_path, iteration], f"{opened.id}/until/{iteration}"
-            self.rounds(loop.rounds, path)
-            if self._loop_was_ended():
-                return
-            done = loop.until is not None and self._holds(self.new, loop.until, path)
-            recorded = self.events[0] if self.events else {}
-            if recorded.get("key") == key:
-                self.events.popleft()
-                if done == self._holds(self.old, before.until, path):
-                    done = recorded["value"]
-            if loop.until is not None:
-                self.new.journal.write("decided", key=key, value=done)
-            if done:
-                return
+    def _close(self, name: str) -> None:
+        ending = self._next_bound(name)
+        if _pass_of(ending) != name:
+            self._refuse(_pass_of(ending), "would not be held")
+        self._copy_up_to(ending)
+        if isinstance(ending, events.RoundClosed):
+            self._compare(name)
+        self._copy(self.left.popleft())
 
-    def _loop_was_ended(self) -> bool:
-        """Whether the program that drove the parent ended the open loop here."""
-        bound = next((event for event in self.events if event["type"] in _BOUNDS), {})
-        return bound.get("type") == "round.skipped" and bound["id"] in self.new.state.rounds
+    def _end_iteration(self, iteration: Iteration) -> None:
+        """The parent's decision stands, unless the user's change would alter it."""
+        decided = self.left[0] if self.left else None
+        if isinstance(decided, events.Decided) and decided.key == iteration.decision:
+            self.left.popleft()
+            before, where = self.old.protocol.by_id[iteration.loop.id], "the loop's `until`"
+            assert isinstance(before, RepeatRound)
+            then = self.old.holds(before.until, iteration.at, where)
+            if then == self.new.holds(iteration.loop.until, iteration.at, where):
+                self.new.journal.write(decided)
+        self._end_loop_as_its_caller_did()
 
-    def _holds(self, walk: Walk, condition: str | None, path: list[int]) -> bool:
-        if condition is None:
+    def _end_loop_as_its_caller_did(self) -> bool:
+        bound = next((event for event in self.left if isinstance(event, Bound)), None)
+        if isinstance(bound, events.RoundSkipped) and bound.key.id in self.new.state.rounds:
+            self._close(bound.key.id)
             return True
-        scope = walk.overview(path[-1] if path else 1)
-        return bool(walk.templates.evaluate(condition, scope, f"the condition `{condition}`"))
+        return False
 
-    def _next_bound(self, pass_id: str) -> Event:
-        for event in self.events:
-            if event["type"] in _BOUNDS:
+    def _next_bound(self, name: str) -> Bound:
+        for event in self.left:
+            if isinstance(event, Bound):
                 return event
-        raise UsageError(
-            f"Run {self.parent} has not finished `{pass_id}`, so a fork cannot reuse it.",
-            f"Resume the run first, or fork with --from {pass_id}.",
-        )
+        message = f"Run {self.parent} has not finished `{name}`, so a fork cannot reuse it."
+        hint = f"Resume the run first, or fork from `{name}`."
+        raise UsageError(message, hint, code="fork_refused", round=name)
 
-    def _copy_up_to(self, bound: Event) -> None:
-        while self.events[0] is not bound:
-            self._copy(self.events.popleft())
+    def _copy_up_to(self, bound: Bound) -> None:
+        while self.left[0] is not bound:
+            self._copy(self.left.popleft())
 
-    def _copy(self, event: Event) -> None:
-        data = {key: value for key, value in event.items() if key != "type"}
-        if event["type"] == "call.finished":
-            data["reused"] = True
-        for seat in data.get("cast", data).get("joined", ()):
-            protocol = self.new.protocol
-            if seat["role"] not in protocol.roles or seat["group"] not in protocol.seats:
-                self._refuse(data.get("id", self.start), f"could not seat `{seat['id']}`")
-        for seat_id in set(data.get("cast", data).get("left", ())) - self.new.state.seats.keys():
-            self._refuse(data.get("id", self.start), f"would have no `{seat_id}` to send out")
+    def _copy(self, event: events.Event) -> None:
+        match event:
+            case events.CallFinished():
+                event = replace(event, reused=True)
+            case events.SeatsChanged():
+                self._check_seats(event, self.start.id)
+            case events.RoundClosed(cast=events.SeatsChanged() as change):
+                self._check_seats(change, event.id)
         for walk in (self.old, self.new):
-            if event["type"] == "seats.assigned":
-                gone = data["runtimes"].keys() - walk.state.seats.keys()
-                data["runtimes"] = {s: how for s, how in data["runtimes"].items() if s not in gone}
-                data["notices"] = [told for told in data["notices"] if told["where"] not in gone]
-            elif event["type"] == "round.opened" and walk is self.new:
-                self._compare_seats(event)
-            walk.journal.write(event["type"], **data)
+            if isinstance(event, events.SeatsAssigned):
+                gone = event.runtimes.keys() - walk.state.seats.keys()
+                runtimes = {seat: how for seat, how in event.runtimes.items() if seat not in gone}
+                told = [one for one in event.notices or () if one.where not in gone]
+                event = replace(event, runtimes=runtimes, notices=told)
+            walk.journal.write(event)
 
-    def _compare_seats(self, opening: Event) -> None:
-        round_ = self.new.protocol.by_id[opening["round"]]
-        asked = round_.seats if isinstance(round_, model.AskRound) else ()
-        seats = [seat.id for seat in members(self.new.state.record.seats, asked)]
-        if seats != opening["seats"]:
-            now, then = ", ".join(seats) or "nobody", ", ".join(opening["seats"])
-            self._refuse(opening["id"], f"would ask {now}, and it asked {then}")
+    def _check_seats(self, change: events.SeatsChanged, where: str) -> None:
+        protocol = self.new.protocol
+        for seat in change.joined:
+            if seat.role not in protocol.roles or seat.group not in protocol.seats:
+                self._refuse(where, f"could not seat `{seat.id}`")
+        for seat_id in set(change.left) - self.new.state.seats.keys():
+            self._refuse(where, f"would have no `{seat_id}` to send out")
 
     def _compare(self, pass_id: str) -> None:
-        then, now = (_premises(walk, walk.state.rounds[pass_id]) for walk in (self.old, self.new))
+        then, now = (premises(walk, walk.state.rounds[pass_id]) for walk in (self.old, self.new))
         for where in {**then, **now}:
             if where not in then or where not in now:
                 fate = "would not be taken" if where in then else "was never taken"
@@ -180,66 +150,14 @@ class _Reuse:
                     self._refuse(where, f"would have {what}", fork_from=pass_id, detail=detail)
 
     def _refuse(self, where: str, fate: str, *, fork_from: str = "", detail: str = "") -> NoReturn:
-        noun = "turn" if "." in where else "round"
+        noun = "round" if PassId.of_turn(where).id == where else "turn"
         raise UsageError(
-            f"Run {self.parent} cannot be reused up to `{self.start}`: "
+            f"Run {self.parent} cannot be reused up to `{self.start.id}`: "
             f"the {noun} `{where}` {fate}.{detail}",
-            f"Undo that change, or fork with --from {fork_from or where}.",
+            f"Undo that change, or fork from `{fork_from or where}`.",
+            code="fork_refused",
+            round=fork_from or where,
         )
-
-
-def _from_inputs(walk: Walk, value: Any, where: str) -> Any:
-    return walk.templates.resolve(value, {"inputs": walk.state.record.inputs}, where)
-
-
-def _premises(walk: Walk, opened: RoundPass) -> Premises:
-    round_, where = walk.protocol.by_id[opened.round], f"`{opened.round}`"
-    scope = walk.overview(opened.iteration)
-    own: dict[str, Any] = {}
-    turns: Premises = {}
-    match round_:
-        case model.AskRound():
-            tasks = (task for seat in opened.seats for task in tasks_of(walk, round_, opened, seat))
-            turns = {task.id: _turn_premises(walk, task) for task in tasks}
-            absent = {turn for turn in turns if turn not in walk.state.turns}
-            own = {"other ledger entries": round_.feeds, "another quorum": absent and round_.quorum}
-        case model.JudgeRound():
-            settings = _from_inputs(walk, round_.settings, where)
-            read = _named_in(settings, scope["inputs"])
-            own = {"another judge": (round_.use, round_.sources, settings, read)}
-        case model.GateRound() if answer := opened.gate:
-            shared = walk.templates.resolve(round_.share, {**scope, "answer": answer}, where)
-            offered = any(
-                choice.when is None or walk.templates.evaluate(choice.when, scope, where)
-                for choice in round_.choices
-                if choice.name == answer.choice
-            )
-            own = {f"no choice `{answer.choice}`": offered, "other values to share": shared}
-        case model.CastRound():
-            moves = walk.templates.resolve([round_.add, round_.remove], scope, where)
-            own = {"another cast": (round_.group, moves)}
-    return {**turns, opened.id: own}
-
-
-def _turn_premises(walk: Walk, task: Task) -> dict[str, Any]:
-    request = first_request(walk, task, output_schema(walk, task))
-    checks = []
-    for check in task.round.checks:
-        settings = _from_inputs(walk, check.settings, f"the settings of `{task.round.id}`")
-        read = _named_in(settings, {**task.scope["inputs"], **task.sight.views})
-        checks.append((check.use, check.at, check.on_fail, settings, read))
-    return {
-        "another system prompt": request.system,
-        "another prompt": request.messages[0].content,
-        "another schema": request.schema,
-        "other validators": (checks, task.round.accounts),
-    }
-
-
-def _named_in(settings: Any, readable: Mapping[str, Any]) -> dict[str, str]:
-    """The inputs and views that a plugin's settings point it to. No prompt need show them."""
-    names = {text.partition(".")[0] for text in texts_in(settings)}
-    return {name: str(value) for name, value in readable.items() if name in names}
 
 
 def _first_difference(then: Any, now: Any) -> str:

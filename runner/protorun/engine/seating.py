@@ -1,14 +1,12 @@
 """Which seats exist, and which runtime plays each."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
-from protorun.engine.calls.pool import Assignment, RuntimePool
+from protorun.engine.calls.pool import RuntimePool
 from protorun.errors import UsageError, suggest
-from protorun.journal.journal import Journal, notice
+from protorun.journal.events import Assignment, SeatsAssigned, StoredNotice, notice
+from protorun.journal.journal import Journal
 from protorun.journal.record import Seat
 from protorun.language.model import Protocol, Role
 from protorun.language.templates.render import Templates
@@ -25,15 +23,14 @@ def whole_count(value: Any, what: str) -> int:
     return value
 
 
-def role_seat(role: Role, group: str, index: int, language: str) -> dict[str, Any]:
-    name = role.names.get(language, role.name)
-    return {"id": role.id, "name": name, "group": group, "role": role.id, "index": index}
+def role_seat(role: Role, group: str, index: int, language: str) -> Seat:
+    return Seat(role.id, role.names.get(language, role.name), group, role.id, index)
 
 
 def first_seats(
     protocol: Protocol, inputs: Mapping[str, Any], templates: Templates, language: str
-) -> list[dict[str, Any]]:
-    seats: list[dict[str, Any]] = []
+) -> list[Seat]:
+    seats: list[Seat] = []
     scope = {"inputs": inputs}
     for spec in protocol.seats.values():
         where = f"the seat `{spec.id}`"
@@ -41,18 +38,17 @@ def first_seats(
             continue
         role = protocol.roles.get(spec.role or "")
         name = spec.name or (role.names.get(language, role.name) if role else spec.id)
-        seat = {"id": spec.id, "name": name, "group": spec.id, "role": spec.role}
         if spec.roles is not None:
             roles = (protocol.roles[role_id] for role_id in spec.roles)
             seats += [role_seat(one, spec.id, n, language) for n, one in enumerate(roles, 1)]
         elif spec.replicas is None:
-            seats.append(seat)
+            seats.append(Seat(spec.id, name, spec.id, spec.role))
         else:
             replicas = templates.resolve(spec.replicas, scope, where)
             for n in range(1, whole_count(replicas, f"`replicas` of {where}") + 1):
                 called = f"{spec.id}-{n}" if name == spec.id else f"{name} {n}"
-                seats.append({**seat, "id": f"{spec.id}-{n}", "name": called, "index": n})
-    ids = [seat["id"] for seat in seats]
+                seats.append(Seat(f"{spec.id}-{n}", called, spec.id, spec.role, n))
+    ids = [seat.id for seat in seats]
     if len(set(ids)) < len(ids):
         twice = next(seat_id for seat_id in ids if ids.count(seat_id) > 1)
         raise UsageError(f"Two seats have the id `{twice}`.", "Rename one in the protocol.")
@@ -82,7 +78,7 @@ class Seating:
             known.update(protocol.roles)
         for name, choice in choices.items():
             if name != EVERY_SEAT and name not in known:
-                message = f"--runtime names the seat `{name}`, which `{protocol.name}` lacks."
+                message = f"`runtime` names the seat `{name}`, which `{protocol.name}` lacks."
                 raise UsageError(message, suggest(name, known))
             self.pool.assign(choice)
 
@@ -93,7 +89,7 @@ class Seating:
     def can_play(self, role: Role) -> bool:
         return can_play(self.pool, role, self._users_choice(role.id))
 
-    def choose(self, seat: Seat) -> tuple[Assignment, list[dict[str, Any]]]:
+    def choose(self, seat: Seat) -> tuple[Assignment, list[StoredNotice]]:
         """A ready runtime for the seat, and what the reader must be told about it."""
         if choice := self._users_choice(seat.id, seat.group):
             return self.pool.assign(choice), []
@@ -110,7 +106,7 @@ class Seating:
             assignment = self.pool.assign(FALLBACK_RUNTIME)
         except UsageError as error:
             parts = (f"The seat `{seat.id}` has no runtime.", reason, error.message)
-            raise UsageError(" ".join(filter(None, parts)), error.hint) from None
+            raise UsageError(" ".join(filter(None, parts)), error.hint, code=error.code) from None
         message = f"{reason} It is played by {assignment}."
         return assignment, [notice("substituted", message, seat.id, warning=True)] if reason else []
 
@@ -127,12 +123,12 @@ class Seating:
             assignment, told = self.choose(seat)
             if seat.runtime and assignment == assignment_of(seat):
                 continue
-            runtimes[seat.id] = asdict(assignment)
+            runtimes[seat.id] = assignment
             notices += [*told, *self._changes(seat, assignment)]
         if runtimes:
-            journal.write("seats.assigned", runtimes=runtimes, notices=notices)
+            journal.write(SeatsAssigned(runtimes, notices=notices))
 
-    def _changes(self, seat: Seat, new: Assignment) -> Iterable[dict[str, Any]]:
+    def _changes(self, seat: Seat, new: Assignment) -> Iterable[StoredNotice]:
         if seat.runtime:
             message = f"From here on it is played by {new}, in place of {assignment_of(seat)}."
             yield notice("substituted", message, seat.id)

@@ -1,57 +1,62 @@
 """Walking the rounds. Resuming is the same walk again: whatever is closed is passed over."""
 
-from __future__ import annotations
-
 from protorun.engine.context import Suspended, Walk
+from protorun.engine.order import is_wanted, seats_asked, steps
 from protorun.engine.rounds.ask import cut_short, run_ask
 from protorun.engine.rounds.cast import run_cast
 from protorun.engine.rounds.gate import run_gate
 from protorun.engine.rounds.judge import run_judge
-from protorun.engine.seating import members, whole_count
 from protorun.errors import ProtorunError
-from protorun.journal.journal import notice
+from protorun.ids import PassId
+from protorun.journal import events
+from protorun.journal.events import notice
 from protorun.journal.record import RoundPass
 from protorun.language import model
 from protorun.limits import MAX_PASSES_PER_RUN
 
 
-async def walk_rounds(walk: Walk, rounds: tuple[model.Round, ...], path: list[int]) -> None:
-    for round_ in rounds:
-        pass_id = ":".join([round_.id, *map(str, path)])
-        opened = _open(walk, round_, pass_id, path)
-        if opened is None:
-            if walk.steering.through == pass_id:
+async def walk_rounds(walk: Walk) -> None:
+    for step in steps(walk):
+        round_, through = step.round, walk.steering.through
+        if step.ending:
+            walk.journal.write(step.ending)
+        elif (opened := _open(walk, round_, step.key)) is None:
+            if through == step.key.id:
                 raise Suspended
             continue
-        match round_:
-            case model.AskRound():
-                await run_ask(walk, round_, opened)
-            case model.JudgeRound():
-                await run_judge(walk, round_, opened)
-            case model.GateRound():
-                run_gate(walk, round_, opened)
-            case model.CastRound():
-                run_cast(walk, round_, opened)
-            case model.RepeatRound():
-                await _run_repeat(walk, round_, opened)
-        if walk.steering.through in (round_.id, pass_id):
+        elif isinstance(round_, model.RepeatRound):
+            continue
+        else:
+            await _hold(walk, round_, opened)
+        if through in (round_.id, step.key.id):
             raise Suspended
 
 
-def _open(walk: Walk, round_: model.Round, pass_id: str, path: list[int]) -> RoundPass | None:
+async def _hold(walk: Walk, round_: model.Round, opened: RoundPass) -> None:
+    match round_:
+        case model.AskRound():
+            await run_ask(walk, round_, opened)
+        case model.JudgeRound():
+            await run_judge(walk, round_, opened)
+        case model.GateRound():
+            run_gate(walk, round_, opened)
+        case model.CastRound():
+            run_cast(walk, round_, opened)
+
+
+def _open(walk: Walk, round_: model.Round, key: PassId) -> RoundPass | None:
     """The round's open pass, or None where it is over or skipped."""
     journal, state = walk.journal, walk.state
-    known = state.rounds.get(pass_id)
+    known = state.rounds.get(key.id)
     if known and known.status != "open":
         return None
-    identity = {"id": pass_id, "round": round_.id, "kind": round_.kind, "loop_path": path}
     if not known:
         if len(state.rounds) >= MAX_PASSES_PER_RUN:
             message = f"A run makes at most {MAX_PASSES_PER_RUN:,} passes through its rounds."
             raise ProtorunError(message, "Lower the `max` of its loops.")
         journal.read_notes()
-        if not _holds(walk, round_.when, path, f"`when` of `{round_.id}`"):
-            journal.write("round.skipped", **identity, reason="condition")
+        if not is_wanted(walk, key):
+            journal.write(events.RoundSkipped(key, round_.kind, "condition"))
             return None
     if walk.steering.before == round_.id:
         raise Suspended
@@ -61,14 +66,13 @@ def _open(walk: Walk, round_: model.Round, pass_id: str, path: list[int]) -> Rou
         if known and isinstance(round_, model.RepeatRound):
             did = "ended this loop"
             _leave_loop(walk, known)
-        told = notice("skipped", f"The program that drove the run {did}.", pass_id)
-        journal.write("round.skipped", **identity, reason="caller", notices=[told])
+        told = notice("skipped", f"The program that drove the run {did}.", key.id)
+        journal.write(events.RoundSkipped(key, round_.kind, "caller", notices=[told]))
         return None
     if not known:
-        asked = round_.seats if isinstance(round_, model.AskRound) else ()
-        seats = [seat.id for seat in members(state.record.seats, asked)]
-        journal.write("round.opened", **identity, seats=seats, notes_seen=len(state.record.notes))
-    return state.rounds[pass_id]
+        seats = seats_asked(walk, round_)
+        journal.write(events.RoundOpened(key, round_.kind, seats, len(state.record.notes)))
+    return state.rounds[key.id]
 
 
 def _leave_loop(walk: Walk, loop: RoundPass) -> None:
@@ -82,29 +86,4 @@ def _leave_loop(walk: Walk, loop: RoundPass) -> None:
         elif isinstance(round_, model.GateRound) and inner.gate:
             run_gate(walk, round_, inner)
         else:
-            identity = {name: inner[name] for name in ("id", "round", "kind", "loop_path")}
-            walk.journal.write("round.skipped", **identity, reason="caller")
-
-
-def _holds(walk: Walk, condition: str | None, path: list[int], where: str) -> bool:
-    if condition is None:
-        return True
-    return bool(walk.templates.evaluate(condition, walk.overview(path[-1] if path else 1), where))
-
-
-async def _run_repeat(walk: Walk, loop: model.RepeatRound, opened: RoundPass) -> None:
-    where = f"`max` of `{loop.id}`"
-    scope = {"inputs": walk.state.record.inputs}
-    most = whole_count(walk.templates.resolve(loop.max, scope, where), where)
-    for iteration in range(1, most + 1):
-        path = [*opened.loop_path, iteration]
-        await walk_rounds(walk, loop.rounds, path)
-        if loop.until is not None and _is_done(walk, loop, f"{opened.id}/until/{iteration}", path):
-            walk.close(opened, reason="until", iterations=iteration)
-            return
-    walk.close(opened, reason="max", iterations=most)
-
-
-def _is_done(walk: Walk, loop: model.RepeatRound, key: str, path: list[int]) -> bool:
-    where = f"`until` of `{loop.id}`"
-    return bool(walk.journal.decide(key, lambda: _holds(walk, loop.until, path, where)))
+            walk.journal.write(events.RoundSkipped(inner.key, inner.kind, "caller"))

@@ -5,8 +5,6 @@ that is never synced and is removed when the run stops. Each line holds the numb
 event before it, so that a follower can put the two in order.
 """
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import json
@@ -18,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from protorun.journal.journal import Journal
-from protorun.journal.state import Event
+from protorun.journal.observers import EventData
 from protorun.journal.stores.files import make_folder
 from protorun.locations import home_folder
 
@@ -45,7 +43,7 @@ class _Spool:
         # No other process can see a run that is kept in memory.
         self.off = journal.store.locate(journal.run_id).startswith("memory:")
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: EventData) -> None:
         if self.off or event["type"] not in _SPOOLED or event.get("text") == "":
             return
         try:
@@ -53,7 +51,7 @@ class _Spool:
                 make_folder(self.path.parent)
                 flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
                 self.descriptor = os.open(self.path, flags, 0o600)
-            os.write(self.descriptor, json.dumps([self.journal._seq, event]).encode() + b"\n")
+            os.write(self.descriptor, json.dumps([self.journal.seq, event]).encode() + b"\n")
         except OSError:
             self.off = True  # A convenience must never stop a run.
 
@@ -70,11 +68,11 @@ def spooled(journal: Journal) -> Iterator[None]:
     """Spool the live events of a journal that this process holds."""
     spool = _Spool(journal)
     spool.remove()  # Left by a process that was killed.
-    journal.observers.append(spool)
+    stop = journal.observers.add(spool, own_only=True)
     try:
         yield
     finally:
-        journal.observers.remove(spool)
+        stop()
         spool.remove()
 
 
@@ -86,7 +84,7 @@ class _SpoolReader:
         self.file: BinaryIO | None = None
         self.rest = b""
 
-    def read(self) -> Iterator[tuple[int, Event]]:
+    def read(self) -> Iterator[tuple[int, EventData]]:
         yield from self._lines()
         with suppress(OSError):
             if not (self.file and os.path.samestat(os.fstat(self.file.fileno()), self.path.stat())):
@@ -94,7 +92,7 @@ class _SpoolReader:
                 self.file = self.path.open("rb", buffering=0)
                 yield from self._lines()
 
-    def _lines(self) -> Iterator[tuple[int, Event]]:
+    def _lines(self) -> Iterator[tuple[int, EventData]]:
         *lines, self.rest = (self.rest + (self.file.read() if self.file else b"")).split(b"\n")
         for line in lines:
             with suppress(ValueError, TypeError):
@@ -107,12 +105,12 @@ class _SpoolReader:
         self.file, self.rest = None, b""
 
 
-async def follow(journal: Journal, *, wait: bool) -> AsyncIterator[Event]:
+async def follow(journal: Journal, *, wait: bool) -> AsyncIterator[EventData]:
     reader = _SpoolReader(folder_of(journal) / SPOOL)
-    finished, joined_at = set(journal.state.calls), journal._seq
-    recorded: list[Event] = []
-    live: deque[tuple[int, Event]] = deque()
-    journal.observers.append(recorded.append)
+    finished, joined_at = set(journal.state.calls), journal.seq
+    recorded: list[EventData] = []
+    live: deque[tuple[int, EventData]] = deque()
+    stop = journal.observers.add(recorded.append)
     try:
         while True:
             active = journal.store.is_active(journal.run_id)
@@ -127,7 +125,7 @@ async def follow(journal: Journal, *, wait: bool) -> AsyncIterator[Event]:
             ready = [(event["seq"], 0, event) for event in recorded if "seq" in event]
             recorded.clear()
             # One that is ahead of the journal waits for the next reading.
-            while live and (live[0][0] <= journal._seq or not wait):
+            while live and (live[0][0] <= journal.seq or not wait):
                 after, event = live.popleft()
                 ready.append((after, 1, event))
             for *_, event in sorted(ready, key=lambda entry: entry[:2]):
@@ -136,5 +134,5 @@ async def follow(journal: Journal, *, wait: bool) -> AsyncIterator[Event]:
                 return
             await asyncio.sleep(POLL_SECONDS)
     finally:
-        journal.observers.remove(recorded.append)
+        stop()
         reader.close()

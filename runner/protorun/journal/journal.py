@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 
 from protorun.errors import StoreError
-from protorun.journal import salvage
-from protorun.journal.codec import decode, encode, read_back, stated_format
+from protorun.journal import codec, events, salvage
+from protorun.journal.codec import JOURNAL_FORMAT
+from protorun.journal.lines import decode, encode, read_back, stated_format
+from protorun.journal.observers import Observers
 from protorun.journal.record import Note, Notice, Record, RunSummary
-from protorun.journal.state import JOURNAL_FORMAT, Event, RunState
-from protorun.journal.stores.base import Store, Writer
-
-Observer = Callable[[Event], None]
+from protorun.journal.state import RunState
+from protorun.journal.stores.base import Store, Writer, when_free
 
 _SUBJECT_LENGTH = 80
 _MOST_DAMAGE_TOLD = 20
@@ -26,27 +24,18 @@ _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 def now() -> str:
-    seconds, microseconds = divmod(time.time_ns() // 1000, 1_000_000)
-    return f"{_whole_second(seconds)}.{microseconds:06}+00:00"
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-@lru_cache(maxsize=1)
-def _whole_second(seconds: int) -> str:
-    """Every event has a time, and formatting one takes as long as writing the event."""
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%S}"
+def _line(seq: int, event: events.Event) -> bytes:
+    return encode({"seq": seq, "at": now(), **codec.encode(event)})
 
 
-def notice(
-    kind: str,
-    message: str,
-    where: str | None = None,
-    *,
-    warning: bool = False,
-    headline: bool = False,
-) -> dict[str, Any]:
-    """A notice as events carry it. Riding on its event, it is recorded exactly once."""
-    fields = {"kind": kind, "message": message, "where": where}
-    return {**fields, "warning": warning, "headline": headline}
+def _first_state(data: Mapping[str, Any]) -> RunState:
+    first = codec.decode(data)
+    if not isinstance(first, events.RunStarted):
+        raise TypeError("a journal begins with `run.started`")
+    return RunState(first)
 
 
 def _cut_at(line: int) -> str:
@@ -69,16 +58,16 @@ class Journal:
     def __init__(self, store: Store, run_id: str, lines: list[bytes] | None = None) -> None:
         self.store = store
         self.run_id = run_id
-        self.observers: list[Observer] = []
+        self.observers = Observers()
         self._writer: Writer | None = None
         self._unsynced = False
         self._flushes = 0
         # What stopped a write since the journal was last taken.
         self._failure: BaseException | None = None
         # Why the journal cannot be extended: events are lost from the middle of it.
-        self._loss: StoreError | None = None
+        self._loss: tuple[str, str] | None = None
         # Lines read, and the number of the last event that was understood.
-        self._length = self._seq = 1
+        self.length = self.seq = 1
         # The first of the unreadable lines since that event.
         self._unreadable_from: int | None = None
         self._damaged_lines = 0
@@ -90,14 +79,20 @@ class Journal:
 
     @classmethod
     def create(
-        cls, store: Store, events: list[dict[str, Any]], notes: Sequence[bytes] = ()
+        cls, store: Store, opening: Sequence[events.Event], notes: Sequence[bytes] = ()
     ) -> Journal:
         """A new run from its first events, of which the first is `run.started`."""
-        events = [{"format": JOURNAL_FORMAT, **events[0]}, *events[1:]]
-        lines = [encode({"seq": n, "at": now(), **event}) for n, event in enumerate(events, 1)]
-        summary = _summary(RunState(read_back(lines[0])).record)
+        lines = [_line(seq, event) for seq, event in enumerate(opening, 1)]
+        summary = _summary(_first_state(read_back(lines[0])).record)
         store.create(summary, lines, notes)
         return cls(store, summary.run, lines)
+
+    @classmethod
+    def load(cls, store: Store, run_id: str) -> Journal:
+        journal = cls(store, run_id)
+        if journal.state.record.status == "running":
+            journal.refresh()
+        return journal
 
     def _begin(self, lines: list[bytes]) -> None:
         first = decode(lines[0])
@@ -107,7 +102,7 @@ class Journal:
             message = f"{where} is in format {stated}, from a later protorun."
             raise StoreError(message, "Upgrade protorun to open it.")
         try:
-            self.state = RunState(first or {})
+            self.state = _first_state(first or {})
         except _UNREADABLE:
             times = (event.get("at") for event in map(decode, lines) if event)
             self.state = RunState(salvage.stand_in_start(self.run_id, next(times, None)))
@@ -116,39 +111,40 @@ class Journal:
 
     def _fold(self, lines: list[bytes]) -> None:
         for line in lines:
-            self._length += 1
+            self.length += 1
             event = decode(line)
             if event and isinstance(event.get("seq"), int):
                 self._take(event)
             elif line.strip():
                 # Whether an event went with it shows in the number of the next one.
                 self._warn("this line is damaged, and is left out")
-                self._unreadable_from = self._unreadable_from or self._length
+                self._unreadable_from = self._unreadable_from or self.length
 
-    def _take(self, event: Event) -> None:
+    def _take(self, event: dict[str, Any]) -> None:
         since, self._unreadable_from = self._unreadable_from, None
-        if event["seq"] <= self._seq:
+        if event["seq"] <= self.seq:
             told = self._warn("this line is repeated or out of order, and is left out")
-            self._lose(told, _cut_at(self._length))
+            self._lose(told, _cut_at(self.length))
             return
-        if event["seq"] > self._seq + 1 and since:
+        if event["seq"] > self.seq + 1 and since:
             self._lose(self._at(since, "this line is damaged"), _cut_at(since))
-        elif event["seq"] > self._seq + 1:
-            self._lose(self._warn("lines are missing before this one"), _cut_at(self._length))
-        self._seq = event["seq"]
+        elif event["seq"] > self.seq + 1:
+            self._lose(self._warn("lines are missing before this one"), _cut_at(self.length))
+        self.seq = event["seq"]
         try:
-            self.state.apply(salvage.fitted(self.state, event) if self._loss else event)
+            typed = codec.decode(event)
+            self.state.apply(salvage.fitted(self.state, typed) if self._loss else typed)
         except _UNREADABLE:
             told = self._warn("this release cannot read this line, which is left out")
             self._lose(told, "If a later protorun wrote it, upgrade.")
         else:
-            self.tell(event)
+            self.tell(event, is_own=False)
 
     def _at(self, line: int, reason: str) -> str:
         return f"{self.store.locate(self.run_id)}:{line}: {reason}."
 
     def _warn(self, reason: str) -> str:
-        message = self._at(self._length, reason)
+        message = self._at(self.length, reason)
         self._damaged_lines += 1
         if self._damaged_lines <= _MOST_DAMAGE_TOLD:
             more = " Further damage is not listed." * (self._damaged_lines == _MOST_DAMAGE_TOLD)
@@ -156,8 +152,7 @@ class Journal:
         return message
 
     def _lose(self, message: str, remedy: str) -> None:
-        hint = f"{remedy}\nWhat is intact can still be read with: protorun show {self.run_id}"
-        self._loss = self._loss or StoreError(f"The run cannot go on. {message}", hint)
+        self._loss = self._loss or (f"The run cannot go on. {message}", remedy)
 
     def refresh(self) -> None:
         """Take in what other processes wrote. A run whose process died is `interrupted`."""
@@ -165,11 +160,11 @@ class Journal:
         while True:
             # Dead only if nobody had the run and nothing was written since, so that a writer
             # which starts or finishes in between is not taken for dead.
-            active, known = self.store.is_active(self.run_id), self._length
+            active, known = self.store.is_active(self.run_id), self.length
             self._fold(self.store.read(self.run_id, known))
-            if active or record.status != "running":
+            if active or record.status not in ("running", "queued"):
                 break
-            if self._length == known:
+            if self.length == known:
                 record.status = "interrupted"
                 break
         self.read_notes()
@@ -193,11 +188,11 @@ class Journal:
         return next(note for note in reversed(self.state.record.notes) if note.posted == posted)
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def held(self, writer: Writer | None = None) -> Iterator[None]:
         """Take the sole right to write, and catch up with whoever had it before."""
-        writer = self.store.open(self.run_id)
+        writer = writer or when_free(lambda: self.store.open(self.run_id))
         try:
-            self._fold(self.store.read(self.run_id, self._length))
+            self._fold(self.store.read(self.run_id, self.length))
             self.check_whole()
             self._writer, self._failure = writer, None
             try:
@@ -216,38 +211,38 @@ class Journal:
     def check_whole(self) -> None:
         """Nothing may be built on a journal that has lost an event from its middle."""
         if self._loss:
-            raise StoreError(self._loss.message, self._loss.hint)
+            raise StoreError(*self._loss, code="damaged_run", run=self.run_id)
 
     def check_writable(self) -> None:
         """After one failed write nothing more is decided or paid for, whoever caught the error."""
         if self._failure:
             raise self._failure
 
-    def write(self, event_type: str, /, **data: Any) -> None:
+    def write(self, event: events.Event) -> None:
         assert self._writer is not None, "the journal must be held"
         # A reply that is paid for already may still fit where a longer one did not.
-        if not (event_type == "call.finished" and isinstance(self._failure, StoreError)):
+        if not (isinstance(event, events.CallFinished) and isinstance(self._failure, StoreError)):
             self.check_writable()
-        line = encode({"seq": self._seq + 1, "at": now(), "type": event_type, **data})
+        line = _line(self.seq + 1, event)
         # Folding the stored form makes a live run and a resumed one identical.
-        event = read_back(line)
+        stored = read_back(line)
         try:
-            if event_type == "run.advanced":
+            if isinstance(event, events.RunAdvanced):
                 # Ahead of the event: `running` is the one status that a listing never trusts.
                 self._writer.summarize(replace(_summary(self.state.record), status="running"))
             self._writer.append(line)
             self._unsynced = True
-            self.state.apply(event)
-            self._length, self._seq = self._length + 1, self._seq + 1
+            self.state.apply(codec.decode(stored))
+            self.length, self.seq = self.length + 1, self.seq + 1
         except BaseException as error:
             self._failure = error
             raise
         self._unreadable_from = None
-        if event_type.startswith("run.") and event_type != "run.advanced":
+        if isinstance(event, events.RunStopped):
             self._flush()
             with suppress(StoreError):  # The listing then reads the journal.
                 self._writer.summarize(_summary(self.state.record))
-        self.tell(event)
+        self.tell(stored)
 
     async def sync(self) -> None:
         """Make all that is written durable. Calls that finish together share one flush."""
@@ -271,15 +266,18 @@ class Journal:
     def decide(self, key: str, decide: Callable[[], Any]) -> Any:
         """The recorded decision, made now if there is none."""
         if key not in self.state.decisions:
-            self.write("decided", key=key, value=decide())
+            self.write(events.Decided(key, decide()))
         return self.state.decisions[key]
 
-    def say_once(self, told: Mapping[str, Any]) -> None:
-        if (told["kind"], told["message"], told["where"]) not in self.state.told:
-            self.write("notice", notices=[told])
+    def say_once(self, told: events.StoredNotice) -> None:
+        if (told.kind, told.message, told.where) not in self.state.told:
+            self.write(events.Noticed(notices=[told]))
 
-    def tell(self, event: Event) -> None:
+    def tell(self, event: Mapping[str, Any], *, is_own: bool = True) -> None:
         """Pass an event to the observers. Streamed text and progress are only told, not kept."""
-        told = {"run": self.run_id, "at": event.get("at") or now(), **event}
-        for observer in self.observers:
-            observer(told.copy())
+        at = event.get("at") or now()
+        self.observers.tell({"run": self.run_id, "at": at, **event}, is_own=is_own)
+
+    def stored_events(self) -> list[events.Event]:
+        lines = filter(None, map(decode, self.store.read(self.run_id)))
+        return [codec.decode(data) for data in lines]

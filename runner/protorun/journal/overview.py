@@ -1,7 +1,5 @@
 """The whole run as conditions, gates and reports see it. No seat is ever given this."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 

@@ -5,16 +5,19 @@ schemas/record.schema.json describes its JSON form, field by field.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any
+from typing import Any, Literal, Protocol, TypedDict
+
+from protorun.ids import PassId, RoundKind
 
 # The version of the JSON form. The journal has its own.
 RECORD_FORMAT = 1
 
 # Links between parts of the record, left out of its JSON form.
 _LINK = {"link": True}
+
+RunStatus = Literal["queued", "running", "waiting", "completed", "failed", "interrupted"]
 
 
 @dataclass
@@ -86,8 +89,8 @@ class Seat(Part):
 
 
 @dataclass
-class Call(Part):
-    """One exchange with a model. `purpose` is `turn`, `repair`, `validator` or `judge`."""
+class SentCall(Part):
+    """What a model was asked. `purpose` is `turn`, `repair`, `validator` or `judge`."""
 
     id: str
     purpose: str
@@ -97,6 +100,12 @@ class Call(Part):
     model: str | None
     system: str
     messages: list[dict[str, str]]
+
+
+@dataclass
+class Call(SentCall):
+    """One exchange with a model."""
+
     text: str
     finish: str = "stop"
     seconds: float | None = None
@@ -109,15 +118,26 @@ class Call(Part):
 
 
 @dataclass
+class Position(Part):
+    """Characters `start` to `end` of the text at `path` in a turn's output, or in the inputs."""
+
+    turn: str | None
+    path: str
+    start: int
+    end: int
+
+
+@dataclass
 class Annotation(Part):
-    """What a validator found. `kind` is `mark`, `flag` or `dropped`."""
+    """What a validator found. For a quote, `position` is where its words were said."""
 
     validator: str
-    kind: str
+    kind: Literal["mark", "flag", "dropped"]
     path: str
     status: str
     message: str = ""
     data: Any = None
+    position: Position | None = None
 
 
 @dataclass
@@ -199,6 +219,9 @@ class LedgerEntry(Part):
     accounts: list[Account] = field(default_factory=list)
     # People's answers at gates, each as {gate, answer}.
     rulings: list[dict[str, str]] = field(default_factory=list)
+    # Whether a person has ruled on it, or its status is among `settled_by`.
+    settled: bool = False
+    settled_by: list[str] = field(default_factory=list, repr=False, metadata=_LINK)
 
 
 @dataclass
@@ -223,34 +246,45 @@ class Notice(Part):
     headline: bool = False
 
 
+class Choice(TypedDict):
+    """One way to answer a gate. `entries` are the ids of the ledger entries that it can answer."""
+
+    name: str
+    description: str
+    aliases: list[str]
+    text: Literal["none", "optional", "required"]
+    fields: dict[str, dict[str, Any]]
+    entries: list[str]
+
+
 @dataclass
 class Pending(Part):
     """What a waiting run needs: an answer at a `gate`, or a `reply` carried by hand."""
 
     id: str
-    kind: str
+    kind: Literal["gate", "reply"]
     round: str
     iteration: int
     prompt: str
     seat: str | None = None
-    choices: list[dict[str, Any]] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
     default: str | None = None
     free_text: str | None = None
     # The call that a reply completes.
-    call: dict[str, Any] = field(default_factory=dict, repr=False, metadata=_LINK)
+    call: SentCall | None = field(default=None, repr=False, metadata=_LINK)
 
 
 @dataclass
 class RoundPass(Part):
-    """One pass through a round. `status` is `open`, `closed` or `skipped`."""
+    """One pass through a round."""
 
     id: str
     round: str
-    kind: str
+    kind: RoundKind
     # The iteration of each loop around it, outermost first, and of the innermost.
     loop_path: list[int]
     iteration: int = field(init=False)
-    status: str = "open"
+    status: Literal["open", "closed", "skipped"] = "open"
     seats: list[str] = field(default_factory=list)
     # Why it was skipped (`condition`, `caller`), or why the loop ended (`until`, `max`).
     reason: str | None = None
@@ -265,20 +299,31 @@ class RoundPass(Part):
     gate: GateAnswer | None = field(default=None, repr=False, metadata=_LINK)
 
     def __post_init__(self) -> None:
-        self.iteration = self.loop_path[-1] if self.loop_path else 1
+        self.iteration = self.key.iteration
+
+    @property
+    def key(self) -> PassId:
+        return PassId(self.round, tuple(self.loop_path))
 
 
-@dataclass
+class Reporter(Protocol):
+    def report(self, record: Record, *, strict: bool, bare: bool) -> str: ...
+
+    def detached(self, record: Record) -> Reporter:
+        """One that needs no plugin, for the record as it now stands."""
+
+
+@dataclass(kw_only=True)
 class Record(Part):
-    format: int
+    format: int = RECORD_FORMAT
     # The release of protorun that started the run.
     version: str
     run: str
     protocol: str
     title: str
-    status: str
-    started: str
-    updated: str
+    status: RunStatus = "running"
+    started: str = ""
+    updated: str = ""
     seed: int
     language: str
     inputs: dict[str, Any]
@@ -291,7 +336,9 @@ class Record(Part):
     forked_from: dict[str, str] | None = None
     error: str | None = None
     # For a failed run: `replies` if the models' own replies were unusable, else `other`.
-    error_kind: str | None = None
+    error_kind: Literal["replies", "other"] | None = None
+    # The `code` of the error that ended a failed run.
+    error_code: str | None = None
     pending: list[Pending] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
@@ -300,6 +347,8 @@ class Record(Part):
     rounds: list[RoundPass] = field(default_factory=list)
     turns: list[Turn] = field(default_factory=list)
     absences: list[Absence] = field(default_factory=list)
+    # The turns that have failed in a round that is still open. A resume asks for them again.
+    failures: list[Absence] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     gates: list[GateAnswer] = field(default_factory=list)
     ledger: list[LedgerEntry] = field(default_factory=list)
@@ -309,11 +358,14 @@ class Record(Part):
     roles: list[dict[str, Any]] = field(default_factory=list, repr=False, metadata=_LINK)
     # The passes of each round, by its id, oldest first.
     passes: dict[str, list[RoundPass]] = field(default_factory=dict, repr=False, metadata=_LINK)
-    renderer: Callable[[Record, bool], str] | None = field(default=None, repr=False, metadata=_LINK)
+    reporter: Reporter | None = field(default=None, repr=False, metadata=_LINK)
 
     def __repr__(self) -> str:
         # In full it can be megabytes, which asyncio spells out for the result of a task.
         return f"<Record {self.run}: {self.protocol}, {self.status}, {len(self.turns)} turns>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "reporter": self.reporter and self.reporter.detached(self)}
 
     def caveats(self) -> list[str]:
         """What a reader must be told where the protocol's template is not there to say it."""
@@ -321,15 +373,16 @@ class Record(Part):
         said = (self.labels.get(str(key)) for key in keys) if isinstance(keys, list) else ()
         return [text for text in said if isinstance(text, str)]
 
-    def report(self, *, strict: bool = False) -> str:
+    def report(self, *, strict: bool = False, bare: bool = False) -> str:
         """The run as Markdown.
 
         A template that fails gives way to the generic report, under a warning. With `strict`,
-        it raises a ProtorunError.
+        it raises a ProtorunError. `bare` leaves out the warnings and the account of the run, for
+        a page that shows them in its own way.
         """
-        if self.renderer is None:
+        if self.reporter is None:
             raise ValueError("This record did not come from a Runner, so it has no report.")
-        return self.renderer(self, strict)
+        return self.reporter.report(self, strict=strict, bare=bare)
 
 
 @dataclass
@@ -338,7 +391,7 @@ class RunSummary(Part):
 
     run: str
     protocol: str
-    status: str
+    status: RunStatus
     started: str
     subject: str = ""
     tags: dict[str, Any] = field(default_factory=dict)

@@ -1,43 +1,34 @@
-"""From events to state. Each event type has one method, and none of them decides anything."""
+"""From events to state. Nothing here decides anything."""
 
-from __future__ import annotations
-
+import json
 from collections import ChainMap, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Sized
+from pathlib import Path
 from typing import Any
 
-from protorun.journal import record as parts
-from protorun.journal.record import Record
+from protorun.ids import PassId, RoundKind
+from protorun.journal import events, record as parts
 
-Event = Mapping[str, Any]
-
-# The version of the events as they are stored.
-JOURNAL_FORMAT = 1
+# The statuses that settle a ledger entry where the protocol names none.
+_SETTLED_BY = ("resolved", "settled")
 
 
-def _notice(warning: bool, **notice: Any) -> tuple[bool, parts.Notice]:
-    return warning, parts.Notice(**notice)
-
-
-def _entry(annotations: list[dict[str, Any]], **data: Any) -> parts.LedgerEntry:
-    return parts.LedgerEntry(**data, annotations=[parts.Annotation(**note) for note in annotations])
+def _settled_by(first: events.RunStarted) -> Mapping[str, Sequence[str]]:
+    if first.settled_by is not None:
+        return first.settled_by
+    known = json.loads(Path(__file__).with_name("first_release.json").read_bytes())
+    return dict(known["settled_by"].get(first.record.protocol, {}))
 
 
 class RunState:
     """The record, and the indexes through which the engine finds what already happened."""
 
-    def __init__(self, first: Event) -> None:
-        self.snapshot: Mapping[str, Any] = first["snapshot"]
-        self.options: dict[str, Any] = dict(first["options"])
-        self.record = Record(
-            format=parts.RECORD_FORMAT,
-            status="running",
-            started=first["at"],
-            updated=first["at"],
-            has_template=bool(self.snapshot["document"].get("report")),
-            **first["record"],
-        )
+    def __init__(self, first: events.RunStarted) -> None:
+        self.snapshot, self.options, self.record = first.snapshot, first.options, first.record
+        self.record.started = self.record.updated = first.at or ""
+        self.record.has_template = bool(self.snapshot["document"].get("report"))
         self.record.passes = {step["id"]: [] for step in self.record.plan}
+        self._settled_by = _settled_by(first)
         self.seats: dict[str, parts.Seat] = {}
         self.rounds: dict[str, parts.RoundPass] = {}
         self.turns: dict[str, parts.Turn] = {}
@@ -48,87 +39,109 @@ class RunState:
         self.spoken: dict[str, dict[str, list[tuple[parts.RoundPass, parts.Turn]]]] = {}
         # For a question whose repairs ran out: how many of its calls are used up.
         self.spent: dict[str, int] = {}
-        self.failures: dict[str, str] = {}
-        # The turns among those whose replies came, but could not be used.
-        self.unusable: set[str] = set()
+        # The last failure of each turn that has had one.
+        self.failures: dict[str, events.TurnFailed] = {}
         # The seat of each turn that failed since the run last stopped in good order.
         self.recent_failures: dict[str, str] = {}
         self.told: set[tuple[str, str, str | None]] = set()
         self._turn_usage: dict[str, parts.Usage] = defaultdict(parts.Usage)
-        self._lengths_at_open: dict[str, tuple[int, int, int, int]] = {}
+        self._lengths_at_open: dict[str, tuple[int, ...]] = {}
 
-    def apply(self, event: Event) -> None:
-        """Each method reads all that it needs first, so an event it cannot take changes nothing."""
-        data = dict(event)
-        at, kind, _ = data.pop("at"), data.pop("type"), data.pop("seq", None)
-        notices = [_notice(**notice) for notice in data.pop("notices", ())]
-        getattr(self, "_on_" + kind.replace(".", "_"))(**data)
-        for warning, notice in notices:
-            self.told.add((notice.kind, notice.message, notice.where))
-            (self.record.warnings if warning else self.record.notices).append(notice)
-        if kind == "round.closed":
-            self._put_in_order(data["id"], data.get("turns"))
-        self.record.updated = at
+    def apply(self, event: events.Event) -> None:
+        """Each case reads all that it needs first, so an event it cannot take changes nothing."""
+        record = self.record
+        match event:
+            case events.RunAdvanced():
+                self.options, record.status = event.options, "running"
+                record.error = record.error_kind = record.error_code = None
+            case events.RunStopped():
+                record.status, record.error = event.status, event.error
+                if event.status == "failed":
+                    record.error_kind = event.error_kind or "other"
+                    record.error_code = event.error_code or "failed"
+                self.recent_failures.clear()
+            case events.Decided():
+                self.decisions[event.key] = event.value
+            case events.SeatsChanged():
+                self._change_seats(event)
+            case events.SeatsAssigned():
+                self._assign_seats(event.runtimes)
+            case events.RoundOpened():
+                opened = self._open(event.key, event.kind)
+                opened.seats, opened.notes_seen = list(event.seats), event.notes_seen
+            case events.RoundSkipped():
+                skipped = self.rounds.get(event.key.id) or self._open(event.key, event.kind)
+                skipped.status, skipped.reason = "skipped", event.reason
+                record.pending.clear()
+                record.failures.clear()
+            case events.RoundClosed():
+                self._close(event)
+            case events.RequestOpened():
+                self._open_request(event)
+            case events.GateAnswered():
+                self._answer_gate(event.answer)
+            case events.CallFinished():
+                self._finish_call(event)
+            case events.ReplyRejected():
+                self.calls[event.call].faults = event.faults
+            case events.TurnFailed():
+                self._fail_turn(event)
+            case events.AttemptsSpent():
+                self.spent.update(event.spent)
+            case events.TurnAccepted():
+                self._accept_turn(self.rounds[event.within], event.turn)
+            case events.RunStarted():
+                raise ValueError("the run has begun already")
+        for told in event.notices or ():
+            self.told.add((told.kind, told.message, told.where))
+            kept = record.warnings if told.warning else record.notices
+            kept.append(parts.Notice(told.kind, told.message, told.where, told.headline))
+        if isinstance(event, events.RoundClosed):
+            self._put_in_order(event.id, event.turns)
+        record.updated = event.at or record.updated
 
-    def _on_notice(self) -> None:
-        """An event that only carries notices."""
-
-    def _on_run_advanced(self, options: Mapping[str, Any]) -> None:
-        self.options.update(options)
-        self.record.status, self.record.error, self.record.error_kind = "running", None, None
-
-    def _on_run_stopped(
-        self, status: str, error: str | None = None, error_kind: str = "other"
-    ) -> None:
-        self.record.status, self.record.error = status, error
-        self.record.error_kind = error_kind if status == "failed" else None
-        self.recent_failures.clear()
-
-    def _on_decided(self, key: str, value: Any) -> None:
-        self.decisions[key] = value
-
-    def _on_seats_changed(self, joined: list[dict[str, Any]], left: list[str]) -> None:
-        for seat in [parts.Seat(**data) for data in joined]:
+    def _change_seats(self, change: events.SeatsChanged) -> None:
+        for seat in change.joined:
             if seat.id not in self.seats:
                 self.seats[seat.id] = seat
                 self.record.seats.append(seat)
             self.seats[seat.id].present = True
-        for seat_id in left:
+        for seat_id in change.left:
             self.seats[seat_id].present = False
 
-    def _on_seats_assigned(self, runtimes: Mapping[str, Mapping[str, Any]]) -> None:
+    def _assign_seats(self, runtimes: Mapping[str, events.Assignment]) -> None:
         for seat_id, assigned in runtimes.items():
             seat = self.seats[seat_id]
-            seat.runtime, seat.use = assigned["runtime"], assigned["use"]
-            seat.model = assigned["model"]
+            seat.runtime, seat.use, seat.model = assigned.runtime, assigned.use, assigned.model
         self.record.pending[:] = [p for p in self.record.pending if p.seat not in runtimes]
         self.recent_failures = {t: s for t, s in self.recent_failures.items() if s not in runtimes}
 
-    def _on_round_opened(self, **data: Any) -> None:
-        record = self.record
-        opened = parts.RoundPass(**data, position=len(record.rounds))
+    def _open(self, key: PassId, kind: RoundKind) -> parts.RoundPass:
+        record, path = self.record, list(key.loop_path)
+        opened = parts.RoundPass(key.id, key.round, kind, path, position=len(record.rounds))
         record.passes[opened.round].append(opened)
         record.rounds.append(opened)
         self.rounds[opened.id] = opened
-        self._lengths_at_open[opened.id] = (
-            len(record.turns),
-            len(record.calls),
-            len(record.warnings),
-            len(record.notices),
-        )
+        growing: Sequence[Sized] = (record.turns, record.calls, record.warnings, record.notices)
+        self._lengths_at_open[opened.id] = tuple(map(len, growing))
+        return opened
 
-    def _on_round_skipped(self, **data: Any) -> None:
-        if data["id"] not in self.rounds:
-            self._on_round_opened(**data)
-        skipped = self.rounds[data["id"]]
-        skipped.status, skipped.reason = "skipped", data["reason"]
-        self.record.pending.clear()
+    def _open_request(self, event: events.RequestOpened) -> None:
+        pending = parts.Pending(event.id, event.kind, event.round, event.iteration, event.prompt)
+        if isinstance(event, events.GateOpened):
+            pending.choices, pending.default = event.choices, event.default
+            pending.free_text = event.free_text
+        elif isinstance(event, events.ReplyRequested):
+            pending.seat, pending.call = event.seat, event.call
+        self.record.pending.append(pending)
 
-    def _on_request_opened(self, **data: Any) -> None:
-        self.record.pending.append(parts.Pending(**data))
+    def _close_request(self, request_id: str) -> None:
+        self.record.pending[:] = [item for item in self.record.pending if item.id != request_id]
 
-    def _on_call_finished(self, usage: Mapping[str, Any], **data: Any) -> None:
-        call = parts.Call(**data, usage=parts.Usage(**usage))
+    def _finish_call(self, event: events.CallFinished) -> None:
+        call = parts.Call(**vars(event.sent), text=event.text, usage=event.usage)
+        call.finish, call.seconds = event.finish or "stop", event.seconds
+        call.retries, call.reused = event.retries or [], bool(event.reused)
         self.calls[call.id] = call
         self.record.calls.append(call)
         if not call.reused:
@@ -137,79 +150,72 @@ class RunState:
                 self.seats[call.seat].usage.add(call.usage)
         if call.turn:
             self._turn_usage[call.turn].add(call.usage)
-        self._settle(call.id)
+        self._close_request(call.id)
 
-    def _settle(self, request_id: str) -> None:
-        self.record.pending[:] = [item for item in self.record.pending if item.id != request_id]
+    def _fail_turn(self, event: events.TurnFailed) -> None:
+        within = PassId.of_turn(event.id)
+        failure = parts.Absence(event.id, within.round, within.iteration, event.seat, event.reason)
+        others = (one for one in self.record.failures if one.turn != event.id)
+        self.record.failures[:] = sorted([*others, failure], key=lambda one: one.turn)
+        self.spent.update(event.spent)
+        self.failures[event.id] = event
+        self.recent_failures[event.id] = event.seat
 
-    def _on_reply_rejected(self, call: str, faults: list[str]) -> None:
-        self.calls[call].faults = faults
-
-    def _on_attempts_spent(self, spent: Mapping[str, int]) -> None:
-        self.spent.update(spent)
-
-    def _on_turn_failed(
-        self, id: str, seat: str, reason: str, spent: Mapping[str, int], unusable: bool
-    ) -> None:
-        self.spent.update(spent)
-        self.failures[id] = reason
-        (self.unusable.add if unusable else self.unusable.discard)(id)
-        self.recent_failures[id] = seat
-
-    def _on_turn_accepted(self, within: str, **data: Any) -> None:
-        for key in ("annotations", "dropped"):
-            data[key] = [parts.Annotation(**note) for note in data[key]]
-        turn = parts.Turn(**data, usage=self._turn_usage[data["id"]])
-        self.rounds[within].turns.append(turn)
+    def _accept_turn(self, within: parts.RoundPass, turn: parts.Turn) -> None:
+        turn.usage = self._turn_usage[turn.id]
+        within.turns.append(turn)
         self.turns[turn.id] = turn
         self.recent_failures.pop(turn.id, None)
+        self.record.failures[:] = [one for one in self.record.failures if one.turn != turn.id]
         self.record.turns.append(turn)
 
-    def _on_gate_answered(self, **data: Any) -> None:
-        answer = parts.GateAnswer(**data)
+    def _answer_gate(self, answer: parts.GateAnswer) -> None:
         self.rounds[answer.id].gate = answer
         self.record.gates.append(answer)
         for answered in answer.entries:
             if entry := self.entries.get(answered["id"]):
                 entry.rulings.append({"gate": answer.id, "answer": answered["answer"]})
-        self._settle(answer.id)
+                entry.settled = True
+        self._close_request(answer.id)
 
-    def _on_round_closed(self, id: str, **outcome: Any) -> None:
-        closed = self.rounds[id]
+    def _close(self, event: events.RoundClosed) -> None:
+        record, closed = self.record, self.rounds[event.id]
         if closed.status != "open":
-            raise ValueError(f"{id} is not open")
-        absences = [parts.Absence(**absence) for absence in outcome.get("absences", ())]
-        verdict = parts.Verdict(**outcome["verdict"]) if "verdict" in outcome else None
-        ledger = outcome.get("ledger", {})
-        entries = [_entry(**data) for data in ledger.get("entries", ())]
-        known = ChainMap({entry.id: entry for entry in entries}, self.entries)
-        links = [(known[one], known[other]) for one, other in ledger.get("links", ())]
-        fates = [
-            (known[entry_id], fate["status"], [parts.Account(**said) for said in fate["accounts"]])
-            for entry_id, fate in ledger.get("fates", {}).items()
-        ]
-        if "cast" in outcome:
-            self._on_seats_changed(**outcome["cast"])
-            closed.seats = outcome["members"]
+            raise ValueError(f"{event.id} is not open")
+        if event.ledger:
+            self._change_ledger(closed, event.ledger)
+        if event.cast:
+            self._change_seats(event.cast)
+            closed.seats = list(event.members or ())
         if closed.gate:
-            closed.gate.shared = outcome["shared"]
-        closed.status, closed.absences, closed.verdict = "closed", absences, verdict
-        closed.reason, closed.iterations = outcome.get("reason"), outcome.get("iterations")
-        self.record.pending.clear()
-        self.record.absences += absences
-        self.record.verdicts += [verdict] if verdict else []
-        closed.entries += entries
-        self.record.ledger += entries
-        self.entries.update((entry.id, entry) for entry in entries)
+            closed.gate.shared = event.shared or {}
+        closed.status, closed.reason, closed.iterations = "closed", event.reason, event.iterations
+        closed.absences, closed.verdict = list(event.absences or ()), event.verdict
+        record.pending.clear()
+        record.failures.clear()
+        record.absences += closed.absences
+        record.verdicts += [event.verdict] if event.verdict else []
+
+    def _change_ledger(self, closed: parts.RoundPass, change: events.LedgerChange) -> None:
+        new = {entry.id: entry for entry in change.entries or ()}
+        known = ChainMap(new, self.entries)
+        links = [(known[one], known[other]) for one, other in change.links or ()]
+        fates = [(known[entry_id], fate) for entry_id, fate in (change.fates or {}).items()]
+        for entry in new.values():
+            entry.settled_by = list(self._settled_by.get(entry.kind, _SETTLED_BY))
+        closed.entries += new.values()
+        self.record.ledger += new.values()
+        self.entries.update(new)
         for pair in links:
             for one, other in (pair, pair[::-1]):
                 if other.id not in one.linked:
                     one.linked.append(other.id)
-        for entry, status, accounts in fates:
-            entry.status = status
-            entry.accounts += accounts
+        for entry, fate in fates:
+            entry.status = fate.status
+            entry.accounts += fate.accounts
+            entry.settled = bool(entry.rulings) or entry.status in entry.settled_by
 
-    def _put_in_order(self, pass_id: str, order: list[str] | None) -> None:
+    def _put_in_order(self, pass_id: str, order: Sequence[str] | None) -> None:
         """Put a closed round in seat order, so that the record never depends on who was faster."""
         turns, calls, warnings, notices = self._lengths_at_open.pop(pass_id)
         if order is None:

@@ -3,8 +3,6 @@
 Required keys have fallbacks, so that a document with faults can be built and checked for more.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -135,6 +133,7 @@ def _ask(spec: Document, common: dict[str, Any]) -> model.AskRound:
                 feed.get("prefix", "C"),
                 listed(feed.get("text")),
                 _optional_list(feed, "link_by"),
+                _optional_list(feed, "settled_by"),
             )
             for kind, feed in spec.get("ledger", {}).items()
         ),

@@ -1,7 +1,5 @@
 """Telling a value that a template computes from one that is written out."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A run's inputs: typed, checked, and completed with defaults."""
 
-from __future__ import annotations
-
 import json
 import unicodedata
 from collections.abc import Mapping
@@ -54,16 +52,17 @@ def bind_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
     inputs = {}
     room = MAX_INPUT_CHARACTERS
     for name, spec in protocol.inputs.items():
-        flag = "--brief TEXT|FILE" if name == "brief" else f"--input {name}=VALUE"
-        hint = f"Give it with {flag}. {spec.schema.get('description', '')}".strip()
+        hint = str(spec.schema.get("description", "")).strip()
         if name not in given:
             if spec.required:
-                raise UsageError(f"The input `{name}` is missing.", hint)
+                raise UsageError(
+                    f"The input `{name}` is missing.", hint, code="bad_input", input=name
+                )
             inputs[name] = spec.schema["default"]
             continue
         value = coerce(given[name], spec.schema)
         if spec.required and isinstance(value, str) and not value.strip():
-            raise UsageError(f"The {name} is empty.", hint)
+            raise UsageError(f"The {name} is empty.", hint, code="bad_input", input=name)
         inputs[name], size = _as_data(name, value)
         if (room := room - size) < 0:
             message = (
@@ -71,7 +70,8 @@ def bind_inputs(protocol: Protocol, given: Mapping[str, Any]) -> dict[str, Any]:
             )
             raise UsageError(message, "Give only the parts that bear on the question.")
         if faults := schema_faults(inputs[name], spec.schema):
-            raise UsageError(f"The input `{name}` {' '.join(map(str, faults))}", hint)
+            message = f"The input `{name}` {' '.join(map(str, faults))}"
+            raise UsageError(message, hint, code="bad_input", input=name)
     return inputs
 
 

@@ -1,12 +1,13 @@
 """The protocol as the engine sees it. docs/language.md describes every field."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, cast
 
+from protorun.errors import UsageError, suggest
+from protorun.ids import PassId, RoundKind
 from protorun.language.computed import is_computed
 
 Schema = Mapping[str, Any]
@@ -109,6 +110,8 @@ class LedgerFeed:
     prefix: str
     text: tuple[str, ...]
     link_by: tuple[str, ...] | None
+    # It changes no entry, so a fork may reuse a round that had another.
+    settled_by: tuple[str, ...] | None = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -124,14 +127,15 @@ class Choice:
     description: str = ""
     aliases: tuple[str, ...] = ()
     when: str | None = None
-    text: str = "optional"
+    text: Literal["none", "optional", "required"] = "optional"
     fields: Mapping[str, Schema] = field(default_factory=dict)
     about: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Round:
-    kind: ClassVar[str] = ""
+    # Empty where the kind is at fault, which only the checks ever see.
+    kind: ClassVar[RoundKind] = cast(RoundKind, "")
     _: KW_ONLY
     id: str
     title: str = ""
@@ -232,6 +236,27 @@ class Protocol:
         checks = (check for one in rounds if isinstance(one, AskRound) for check in one.checks)
         return frozenset([*judges, *(check.use for check in checks)])
 
+    @cached_property
+    def settled_by(self) -> Mapping[str, tuple[str, ...]]:
+        """The statuses that settle each kind of ledger entry, where the protocol says."""
+        feeds = (
+            feed for one in self.by_id.values() if isinstance(one, AskRound) for feed in one.feeds
+        )
+        return {feed.kind: feed.settled_by for feed in feeds if feed.settled_by is not None}
+
+    def pass_named(self, text: str) -> PassId:
+        """`ROUND[:ITERATION]...`, checked. Iterations that are left out stay out."""
+        name = text.partition(":")[0]
+        if name not in self.by_id:
+            raise UsageError(f"`{self.name}` has no round `{name}`.", suggest(name, self.by_id))
+        depth = len(self.by_id[name].loops)
+        with suppress(ValueError):
+            if len((named := PassId.parse(text)).loop_path) <= depth:
+                return named
+        hint = f"Count iterations from 1, as in {name}{':2' * depth}."
+        hint = hint if depth else f"`{name}` is in no loop, so it takes no iteration."
+        raise UsageError(f"`{text}` names no pass.", hint)
+
     def spec_of(self, name: str) -> SeatSpec | None:
         """The seat or group of that name, else a group that may have a member of that name."""
         if name in self.seats:
@@ -242,7 +267,7 @@ class Protocol:
             if numbered if seat.members is None else name in seat.members:
                 return seat
         casts = (one for one in self.by_id.values() if isinstance(one, CastRound))
-        return next((self.seats.get(cast.group) for cast in casts if name in self.roles), None)
+        return next((self.seats.get(one.group) for one in casts if name in self.roles), None)
 
 
 def _flatten(rounds: tuple[Round, ...]) -> Iterator[Round]:

@@ -1,7 +1,5 @@
 """Where plugins come from: installed packages' entry points, files, and Python objects."""
 
-from __future__ import annotations
-
 import importlib.util
 import sys
 from collections.abc import Callable, Iterable, Iterator

@@ -4,8 +4,6 @@ Wherever a hook maps names to classes or functions, a value may also be the stri
 "module:attribute", which is imported only when the name is used.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any

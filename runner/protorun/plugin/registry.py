@@ -10,7 +10,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from importlib.metadata import Distribution
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import pluggy
 
@@ -18,6 +18,13 @@ from protorun.errors import UsageError, describe_crash, suggest
 from protorun.plugin import hooks
 from protorun.plugin.discovery import Found, find_plugins
 
+if TYPE_CHECKING:
+    from protorun.language.templates.render import Templates
+    from protorun.plugin.review import Exporter, Judge, Validator
+    from protorun.plugin.runtime import Runtime
+
+Settings = Mapping[str, Any]
+_MOST_TEMPLATE_SETS = 32
 KINDS = ("runtime", "judge", "validator", "exporter", "filter", "command")
 _METHODS = {"runtime": "complete", "judge": "judge", "validator": "validate", "exporter": "export"}
 _HOOK_NAMES = [name for name in vars(hooks) if name.startswith("protorun_")]
@@ -44,6 +51,7 @@ class Registry:
         self.offers: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
         self.libraries: list[tuple[str, Path]] = []
         self._sound_schemas: set[tuple[str, str]] = set()
+        self._templates: dict[tuple[tuple[str, str], ...], Templates] = {}
         self._manager = pluggy.PluginManager("protorun")
         self._manager.add_hookspecs(hooks)
         for found in find_plugins(plugins):
@@ -164,6 +172,8 @@ class Registry:
         if not callable(value):
             hint = "The hook must give a class or function, not an instance."
             raise UsageError(f"{which} cannot be called.", hint)
+        if kind == "command" and not hasattr(value, "make_context"):
+            raise UsageError(f"{which} is not a click command.", "Use @click.command().")
         # Found now, a missing method costs nothing. Later it would be found after paid calls.
         if inspect.isclass(value) and kind in _METHODS and not hasattr(value, _METHODS[kind]):
             raise UsageError(f"{which} has no method `{_METHODS[kind]}`.", "See docs/plugins.md.")
@@ -186,6 +196,14 @@ class Registry:
             self._sound_schemas.add((kind, name))
         return schema
 
+    @overload
+    def build(self, kind: Literal["runtime"], name: str, settings: Settings) -> Runtime: ...
+    @overload
+    def build(self, kind: Literal["validator"], name: str, settings: Settings) -> Validator: ...
+    @overload
+    def build(self, kind: Literal["judge"], name: str, settings: Settings) -> Judge: ...
+    @overload
+    def build(self, kind: Literal["exporter"], name: str, settings: Settings) -> Exporter: ...
     def build(self, kind: str, name: str, settings: Mapping[str, Any]) -> Any:
         """An instance, once its settings are checked."""
         from protorun.language.schemas.validate import schema_faults
@@ -207,6 +225,17 @@ class Registry:
 
         self.withdraw("filter", reserved_filters())
         return {name: deferred(name) for name in self.offers["filter"]}
+
+    def templates(self, includes: Mapping[str, str]) -> Templates:
+        """Shared by the runs of a protocol, so that no template is compiled twice."""
+        from protorun.language.templates.filters import CORE_FILTERS
+        from protorun.language.templates.render import Templates
+
+        if (key := tuple(includes.items())) not in self._templates:
+            if len(self._templates) >= _MOST_TEMPLATE_SETS:
+                self._templates.clear()
+            self._templates[key] = Templates(includes, {**self.filters(), **CORE_FILTERS})
+        return self._templates[key]
 
     def observe(self, event: Mapping[str, Any]) -> None:
         """Tell the observers. One that raises is reported and told no more."""

@@ -56,13 +56,19 @@ class Fault:
 
 @dataclass(frozen=True)
 class Mark:
-    """A finding that is no fault, such as `verified`. `data` is any JSON value."""
+    """A finding that is no fault, such as `verified`. `data` is any JSON value.
+
+    For a quote, `source` is the path of the text that holds it, from the name of an input or a
+    view, and `span` its first character and the one after its last.
+    """
 
     status: str
     path: Path | str = ()
     _: KW_ONLY
     message: str = ""
     data: Any = None
+    source: Path = field(default=(), compare=False)
+    span: tuple[int, int] = field(default=(0, 0), compare=False)
 
 
 @dataclass(frozen=True)

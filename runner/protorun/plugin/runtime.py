@@ -1,7 +1,5 @@
 """The contract between the runner and a runtime."""
 
-from __future__ import annotations
-
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from jinja2.runtime import Context, Macro
@@ -37,14 +38,37 @@ class _ReportSandbox(Sandbox):
         return Markdown(result) if isinstance(callee, Macro) else result
 
 
-def render_report(
-    record: Record,
-    template: str | None,
-    includes: Mapping[str, str],
-    filters: Filters,
-    *,
-    strict: bool,
-) -> str:
+@dataclass(frozen=True)
+class Body:
+    """What the protocol's template gave: its text and the entries in it, or why it failed."""
+
+    text: str | None = None
+    printed: frozenset[str] = frozenset()
+    failure: tuple[str, str] | None = None
+
+    def report(self, record: Record, *, strict: bool, bare: bool) -> str:
+        headlines = [warning.message for warning in record.warnings if warning.headline]
+        if self.failure and strict:
+            raise TemplateError(*self.failure)
+        if self.failure:
+            headlines.append(f"{self.failure[0]} This is the generic report instead.")
+        parts = [
+            *(f"> ⚠ **{markdown_line(headline)}**" for headline in headlines if not bare),
+            sections.generic_body(record) if self.text is None else self.text,
+            sections.ledger(record, [one for one in record.ledger if one.id not in self.printed]),
+            "" if bare else sections.about_the_run(record),
+        ]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def detached(self, record: Record) -> Body:
+        return self
+
+
+def render_body(record: Record, snapshot: Mapping[str, Any], filters: Filters) -> Body:
+    template = snapshot["document"].get("report")
+    # A template is written for a finished run.
+    if not template or record.status != "completed":
+        return Body()
     printed: set[str] = set()
 
     def as_text(value: Any) -> str:
@@ -57,27 +81,13 @@ def render_report(
         before, after = (end if end in _SPACES else "" for end in (text[:1], text.lstrip()[-1:]))
         return before + markdown_line(text) + after
 
-    headlines = [warning.message for warning in record.warnings if warning.headline]
-    body = None
-    # A template is written for a finished run.
-    if template and record.status == "completed":
-        templates = Templates(
-            includes, {**filters, **CORE_FILTERS}, sandbox=_ReportSandbox, finalize=as_text
-        )
-        try:
-            body = templates.render(template, overview(record), "the report template")
-        except TemplateError as error:
-            if strict:
-                raise
-            headlines.append(f"{error.message} This is the generic report instead.")
-            printed.clear()
-    parts = [
-        *(f"> ⚠ **{markdown_line(headline)}**" for headline in headlines),
-        sections.generic_body(record) if body is None else _tidy(body),
-        sections.ledger(record, [entry for entry in record.ledger if entry.id not in printed]),
-        sections.about_the_run(record),
-    ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    filters = {**filters, **CORE_FILTERS}
+    templates = Templates(snapshot["includes"], filters, sandbox=_ReportSandbox, finalize=as_text)
+    try:
+        text = templates.render(template, overview(record), "the report template")
+    except TemplateError as error:
+        return Body(failure=(error.message, error.hint))
+    return Body(_tidy(text), frozenset(map(str, printed)))
 
 
 def _tidy(body: str) -> str:

@@ -1,7 +1,5 @@
 """The parts of a report that the runner writes itself."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 
@@ -9,8 +7,7 @@ from protorun.journal.record import LedgerEntry, Record, RoundPass, Usage
 from protorun.language.templates.filters import bullets, paragraphs
 from protorun.report.verdicts import verdict
 from protorun.report.wording import words_in
-from protorun.text.escape import markdown_code
-from protorun.text.escape import markdown_line as line
+from protorun.text.escape import markdown_code, markdown_line as line
 
 
 def generic_body(record: Record) -> str:
@@ -21,7 +18,7 @@ def generic_body(record: Record) -> str:
     if record.error:
         parts.append(markdown_code(record.error))
     for pending in record.pending:
-        parts += [f"## {words['waiting']} {line(pending.id)}", markdown_code(pending.prompt)]
+        parts += [f"## {words['waiting_for']} {line(pending.id)}", markdown_code(pending.prompt)]
         if pending.choices:
             parts.append(bullets([choice["name"] for choice in pending.choices]))
     if record.inputs:

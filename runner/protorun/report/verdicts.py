@@ -1,7 +1,5 @@
 """A verdict in the generic report. One that has the counting judges' keys reads as a vote."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

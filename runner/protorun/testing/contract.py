@@ -1,7 +1,5 @@
 """The tests that every runtime must pass, as a pytest base class."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Keeping other people's text inert in a terminal and in Markdown."""
 
-from __future__ import annotations
-
 import re
 
 # Control characters but tab and newline, direction overrides, and halves of surrogate pairs.

@@ -1,7 +1,6 @@
 """The one place where users' files become text, and where results become files."""
 
-from __future__ import annotations
-
+import logging
 import os
 import re
 import shutil
@@ -12,6 +11,7 @@ from typing import BinaryIO
 
 from protorun.errors import UsageError
 from protorun.limits import MAX_FILE_BYTES
+from protorun.text.escape import printable
 
 _PANDOC = "Convert it first, for example: pandoc FILE -o text.md"
 _AS_CSV = "Save it as CSV."
@@ -43,15 +43,21 @@ def decode(data: bytes | bytearray, name: str) -> str:
     for start, inside, kind, hint in _FORMATS:
         if data.startswith(start) and inside in data:
             raise UsageError(f"{name} is {kind}, not plain text.", hint)
-    found = chardet.detect(data, max_bytes=len(data) or 1, exclude_encodings=_UNLIKELY)
+    found = chardet.detect(
+        data, max_bytes=len(data) or 1, exclude_encodings=_UNLIKELY, prefer_superset=True
+    )
+    # It names none for a coloured log, or for a text that starts with "BM".
+    encoding = found["encoding"] or "utf-8"
     try:
-        # chardet names no encoding for a coloured log, or for a text that starts with "BM".
-        text = data.decode(found["encoding"] or "utf-8")
+        text = data.decode(encoding)
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text or (not found["encoding"] and _CONTROL.search(text)):
         message = f"{name} is a binary file, or damaged text."
         raise UsageError(message, "Save its text as UTF-8 and pass that.")
+    if not encoding.lower().startswith(("utf", "ascii")):
+        told = "%s is not UTF-8, and was read as %s. If its letters look wrong, save it as UTF-8."
+        logging.getLogger("protorun").warning(told, printable(name), encoding)
     # Text written twice in text mode has two returns; joined files keep each one's mark.
     for written in ("\r\r\n", "\r\n", "\r", "\n\ufeff"):
         text = text.replace(written, "\n")

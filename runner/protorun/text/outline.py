@@ -1,7 +1,5 @@
 """JSON values as indented plain text: easier to read than JSON, and fewer tokens."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any

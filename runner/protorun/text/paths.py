@@ -1,7 +1,5 @@
 """Paths into JSON values: `angles.2.text` is one place, and `angles.text` selects many."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 

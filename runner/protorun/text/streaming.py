@@ -1,7 +1,5 @@
 """A reply while it is still arriving. Whether it is sound is for the engine to say."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

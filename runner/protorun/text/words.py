@@ -1,7 +1,5 @@
 """Counting and comparing words, in spaced scripts and in Chinese."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

@@ -4,18 +4,17 @@ import json
 import tracemalloc
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun import UsageError
 from protorun.api.batch.data_set import DataSet
 from protorun.api.batch.ordering import InRowOrder
-from protorun.api.batch.row_runs import Batch
+from protorun.api.batch.row_runs import RowRuns
 from protorun.journal.stores.base import is_run_id
 
 TABLE = [
     ["id", "brief", "expected"],
-    ["a", 'Où est le "café",\nmon ami ?', "là"],
+    ["a", 'Où est le "café",\nmon ami ? Nous avons déjà cherché dans toute la maison.', "là"],
     ["b", "x; y", "2"],
 ]
 READ = [(one, {"brief": brief}, expected) for one, brief, expected in TABLE[1:]]
@@ -149,7 +148,7 @@ def test_any_ids_give_valid_and_different_run_ids(stage, read):
     ]
     rows = read("\n".join(json.dumps({"id": one}) for one in ids), "rows.jsonl")
     runner = stage.runner()
-    batch = Batch(runner, runner.protocol("single-answer"), "b" * 40, part="p" * 99)
+    batch = RowRuns(runner._workspace, runner.protocol("single-answer"), "b" * 40, part="p" * 99)
     run_ids = {batch.run_id(row) for row in rows}
     assert len(run_ids) == len(ids) and all(map(is_run_id, run_ids))
 

@@ -42,7 +42,9 @@ def compare(stage, names, rows, *, store=":memory:", budget=None):
             single, vote = map(runner.protocol, ("single-answer", "self-consistency"))
             protocols = {name: runner.protocol(name) for name in names}
             baselines = Baselines(single, vote, "samples")
-            comparison = Comparison(runner, "b", protocols, baselines, {}, {"*": "actor"})
+            comparison = Comparison(
+                runner._workspace, "b", protocols, baselines, {}, {"*": "actor"}
+            )
             spending = budget or BatchBudget()
             outcomes = [(await comparison.try_row(row, spending))[0] for row in rows]
             return comparison.scores, outcomes

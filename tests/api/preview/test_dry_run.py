@@ -34,7 +34,7 @@ rounds:
 def rehearse(stage, protocol, **inputs):
     runner = stage.runner()
     loaded = runner.protocol(stage.write(protocol) if isinstance(protocol, str) else protocol)
-    return asyncio.run(dry_run(loaded, inputs, runner._registry, 0))
+    return asyncio.run(dry_run(loaded, inputs, runner._workspace.registry, 0))
 
 
 def test_it_gets_past_validators_casts_and_gates_and_into_branches(stage):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from protorun.api.preview.diagram import diagram
-from protorun.api.preview.explanation import explanation
-from protorun.api.preview.forecast import Foresight, Span, known_inputs
+from protorun.api.preview.forecast import Forecast, Span, known_inputs
+from protorun.api.preview.outline import explanation
 from protorun.language.templates.render import Templates
 
 DEBATE = """
@@ -33,12 +33,12 @@ rounds:
 
 def foresee(stage, body, **given):
     protocol = stage.runner().protocol(stage.write(body))
-    return Foresight(protocol, known_inputs(protocol, given), Templates({}, {}))
+    return Forecast(protocol, known_inputs(protocol, given), Templates({}, {}))
 
 
 @pytest.mark.parametrize("inputs", [{}, {"size": 2, "deep": True}])
 def test_the_least_and_the_most_calls_are_those_of_real_runs(stage, inputs):
-    foresight = foresee(stage, DEBATE, **inputs)
+    forecast = foresee(stage, DEBATE, **inputs)
 
     def calls(answer, good_attempt=1):
         def respond(request):
@@ -51,8 +51,8 @@ def test_the_least_and_the_most_calls_are_those_of_real_runs(stage, inputs):
         assert record.status == "completed"
         return record.usage.calls
 
-    assert foresight.total() == Span(calls(lambda _: "same"), calls(lambda r: r.seat))
-    assert foresight.total(with_repairs=True).most == calls(lambda r: r.seat, good_attempt=3)
+    assert forecast.total() == Span(calls(lambda _: "same"), calls(lambda r: r.seat))
+    assert forecast.total(with_repairs=True).most == calls(lambda r: r.seat, good_attempt=3)
 
 
 def test_a_cast_changes_the_count(stage):
@@ -71,7 +71,7 @@ def test_a_cast_changes_the_count(stage):
 
 
 def test_no_upper_bound_is_claimed_where_a_reply_decides_it(stage):
-    foresight = foresee(
+    forecast = foresee(
         stage,
         """
         seats: {a: }
@@ -80,8 +80,8 @@ def test_no_upper_bound_is_claimed_where_a_reply_decides_it(stage):
           - {id: work, ask: a, sees: {plans: {from: plan}}, for_each: "plans[0].output", prompt: Go.}
         """,
     )
-    assert foresight.total() == Span(1, None)
-    assert "work depends on how many items `for_each` gives" in explanation(foresight, {})
+    assert forecast.total() == Span(1, None)
+    assert "work depends on how many items `for_each` gives" in explanation(forecast, {})
 
 
 def test_explain_says_who_sees_what(cli, stage):
@@ -112,7 +112,7 @@ def test_every_bundled_protocol_can_be_explained(stage):
     for file in (Path(__file__).parents[3] / "protocols").glob("*.yaml"):
         protocol = runner.protocol(file)
         inputs = known_inputs(protocol, {})
-        text = explanation(Foresight(protocol, inputs, Templates({}, {})), inputs)
+        text = explanation(Forecast(protocol, inputs, Templates({}, {})), inputs)
         assert all(
             f" {name}: " in text and f"r_{name}" in diagram(protocol) for name in protocol.by_id
         )

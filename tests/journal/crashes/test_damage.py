@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from protorun import StoreError
-from protorun.journal.codec import decode, encode
+from protorun.journal.lines import decode, encode
 from support.command_line import REPOSITORY
 from support.journals import STORIES, journal_path, lines_of, store_lines, timeless
 

@@ -1,5 +1,6 @@
 """Queued runs and `protorun worker`, through the installed command."""
 
+import asyncio
 import json
 import signal
 import threading
@@ -9,7 +10,7 @@ import pytest
 
 from journal.postgres.cluster import PASSWORD, sql
 from journal.postgres.waiting import until
-from protorun import Runner
+from protorun import Budget, Runner, UsageError
 from support.loopback import Raw
 
 pytestmark = pytest.mark.slow
@@ -122,6 +123,19 @@ def test_200_debates_finish_once_despite_a_killed_worker_and_a_restart(
     assert not sql(
         address, f"SELECT run FROM protorun.lines WHERE position('{PASSWORD}' IN line) > 0"
     )
+
+
+def test_python_too_leaves_a_queued_run_to_the_workers(batch, start_worker, server, keys, runner):
+    batch(GATED, 1)
+    debate = runner.load("b.1")
+    for options in ({"budget": Budget(max_calls=9)}, {"before": debate.record.plan[-1]["id"]}):
+        with pytest.raises(UsageError) as refused:
+            asyncio.run(debate.advance(**options))
+        assert refused.value.code == "queued_run"
+    assert (asyncio.run(debate.advance(yes=True)).status, debate.queued) == ("queued", True)
+    assert server.requests == []
+    assert start_worker("--until-idle", env=keys).wait(60) == 0
+    assert (debate.refresh().status, debate.queued) == ("completed", False)
 
 
 def test_a_gate_holds_no_worker_and_an_answer_queues_the_run_again(

@@ -5,8 +5,7 @@ import io
 import json
 import re
 
-from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, Phase, given, settings, strategies as st
 from markdown_it import MarkdownIt
 
 from plugins.exporters.material import bundled, hostile_text
@@ -82,7 +81,7 @@ def test_every_numbered_objection_is_in_every_export(stage, raised, syntheses):
     }
     assert len(set(numbered.values())) == len(raised["a"]) + len(raised["b"]), record.error
     runner = stage.runner()
-    for format in runner._registry.names("exporter"):
+    for format in runner._workspace.registry.names("exporter"):
         shown = shown_in(format, runner.export(record, format))
         for number, words in numbered.items():
             assert any(id == number and words in text for id, text in shown), (format, number)

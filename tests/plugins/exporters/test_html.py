@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
 from plugins.exporters.material import BUNDLED, HOSTILE, bundled, inputs_for
 from plugins.exporters.reading import Page

@@ -1,8 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun_plugins.commands.round_table.document import closing_sections
 from protorun_plugins.commands.round_table.watching import speech_so_far

@@ -5,8 +5,7 @@ import json
 from itertools import pairwise
 
 import httpx
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun_plugins.runtimes.http.streams import chunks
 

@@ -2,8 +2,7 @@ import json
 
 import jsonschema
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema, without_nulls
 from support.examples import example_of

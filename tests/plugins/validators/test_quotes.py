@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from protorun import Draft, Item
 from protorun_plugins.validators.quotes import Quotes

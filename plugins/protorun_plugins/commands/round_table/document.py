@@ -1,7 +1,5 @@
 """The final document: the closing sections that the caller supplies, and the file it goes in."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

@@ -81,11 +81,9 @@ def messages(session: Session) -> list[Data]:
 def outcome(session: Session, done: RoundPass) -> Data:
     """What `round run` and `round collect` print."""
     spoken = {turn.seat: turn for turn in done.turns}
-    reasons = {absence.seat: absence.reason for absence in done.absences}
-    # A round that fell short of its quorum is still open, and the run's error has its reasons.
-    for line in (session.record.error or "").split("\n") if done.status == "open" else ():
-        seat, _, reason = line.removeprefix("Seat ").partition(": ")
-        reasons[seat] = reason
+    # A round that fell short of its quorum is still open.
+    failed = session.record.failures if done.status == "open" else done.absences
+    reasons = {failure.seat: failure.reason for failure in failed}
     return {
         "round": done.iteration,
         "collected": [_speaker(session, spoken[seat]) for seat in done.seats if seat in spoken],

@@ -1,7 +1,5 @@
 """`protorun round-table round …`"""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess

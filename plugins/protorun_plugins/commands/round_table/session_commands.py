@@ -1,7 +1,5 @@
 """`protorun round-table session …`"""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

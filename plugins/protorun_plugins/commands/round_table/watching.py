@@ -1,7 +1,5 @@
 """A round's speeches as they are written, from outside the process that asks for them."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Mapping
 from typing import Any

@@ -6,16 +6,12 @@ from typing import Any
 from urllib.parse import quote
 
 from protorun import Annotation, Call, LedgerEntry, Record, Turn
+from protorun_plugins.validators.material import strings
 
 COLOURS = 8
-# Protocols choose their own statuses. These usual ones get a colour, and any other asks attention.
-_TONES = {
-    **dict.fromkeys(
-        ("resolved", "settled", "kept", "verified", "specific", "answered", "addressed", "fixed"),
-        "good",
-    ),
-    **dict.fromkeys(("broken", "omitted", "unverified", "disputed", "absent"), "bad"),
-}
+# The runner's and the validators' own statuses. A protocol says which of its own settle an entry.
+_GOOD = ("verified", "specific")
+_BAD = ("omitted", "unverified", "disputed", "absent")
 
 
 def anchor(name: str, kind: str) -> str:
@@ -23,13 +19,9 @@ def anchor(name: str, kind: str) -> str:
     return f"{kind}-{quote(name, safe=':', errors='replace').replace('%', '~')}"
 
 
-def strings_in(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+def strings_in(value: Any) -> Iterator[tuple[str, str]]:
     """Every text in a JSON value, with its dotted path."""
-    if isinstance(value, str):
-        yield path, value
-    elif isinstance(value, dict | list):
-        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from strings_in(child, f"{path}.{key}" if path else str(key))
+    return ((".".join(map(str, path)), text) for path, text in strings(value))
 
 
 class Index:
@@ -113,8 +105,13 @@ class Index:
         ids = {turn.id for turn in turns}
         return any(earlier.id in ids for turn in turns for earlier in self.answers[turn.id])
 
-    def tone(self, status: str) -> str:
-        return _TONES.get(status, "open")
+    def tone(self, status: str, entry: LedgerEntry | None = None) -> str:
+        if status in _BAD:
+            return "bad"
+        if entry is None:
+            return "good" if status in _GOOD else "open"
+        is_ruling = entry.rulings and status == self.fate(entry) and not entry.accounts
+        return "good" if is_ruling or status in entry.settled_by else "open"
 
     def fate(self, entry: LedgerEntry) -> str:
         """Its status, unless a person's answer is all that came of it."""
@@ -133,11 +130,11 @@ class Index:
         for entry in entries:
             fates[self.fate(entry)].append(entry)
         rank = ("bad", "open", "good").index
-        return dict(sorted(fates.items(), key=lambda pair: rank(self.tone(pair[0]))))
+        return dict(sorted(fates.items(), key=lambda pair: rank(self.tone(pair[0], pair[1][0]))))
 
     def unsettled(self) -> list[LedgerEntry]:
         entries = (entry for entries in self.kinds().values() for entry in entries)
-        return [e for e in entries if self.tone(e.status) != "good" and not e.rulings]
+        return [entry for entry in entries if not entry.settled]
 
     def last_verdicts(self) -> list[Any]:
         return list({verdict.round: verdict for verdict in self.record.verdicts}.values())

@@ -1,14 +1,14 @@
 """Tying each verified quote to the place where its words were said."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
-from protorun import Annotation, Record, Turn
+from protorun import Annotation, Position, Record, Turn
 from protorun_plugins.exporters.html.index import strings_in
+from protorun_plugins.validators.verbatim import Passage, essence
 
 # A turn's id, or "" for the inputs, and a dotted path in it.
 Place = tuple[str, str]
@@ -39,12 +39,8 @@ class Quotes:
         self._quotes: set[Place] = set()
         self._links: dict[Place, str] = {}
         self._highlights: dict[Place, list[Highlight]] = defaultdict(list)
-        earlier: list[Turn] = []
-        for done in record.rounds:
-            for position, turn in enumerate(done.turns):
-                # A seat that spoke in the same round is the least likely source.
-                self._read(turn, [*reversed(earlier), *done.turns[:position]])
-            earlier += done.turns
+        for turn in record.turns:
+            self._read(turn)
 
     def is_quote(self, turn: str, path: str) -> bool:
         return (turn, path) in self._quotes
@@ -70,70 +66,43 @@ class Quotes:
                 ),
             )
 
-    def _read(self, turn: Turn, sources: list[Turn]) -> None:
+    def _read(self, turn: Turn) -> None:
         notes = [note for note in turn.annotations if note.status in ("verified", "unverified")]
         texts = dict(strings_in(turn.output)) if notes else {}
         for note in notes:
-            inside = f"{note.path}." if note.path else ""
-            path = note.path if note.path in texts else f"{inside}quote"
+            path = note.path if note.path in texts else f"{note.path}.quote".lstrip(".")
             if path not in texts:
                 continue
             self._quotes.add((turn.id, path))
-            if note.status == "verified":
-                claimed = texts.get(f"{inside}source", "").strip().casefold()
-                found_in = note.data.get("found_in") if isinstance(note.data, dict) else None
-                names = [str(name) for name in found_in or ()]
-                names = [name for name in names if name.casefold() == claimed] or names
-                authors = [turn.aliases.get(name, name) for name in names]
-                self._highlight(turn, note, texts[path], list(self._texts_of(authors, sources)))
+            if note.status == "verified" and (
+                at := note.position or self._find(turn, note, texts[path])
+            ):
+                holders = (e for e in self._record.ledger if e.turn == turn.id)
+                entry = next((e.id for e in holders if _within(note.path, e.path)), None)
+                link = self._links.setdefault((turn.id, note.path), f"quote-{len(self._links) + 1}")
+                self._highlights[at.turn or "", at.path].append(
+                    Highlight(link, at.start, at.end, entry)
+                )
 
-    def _texts_of(self, authors: list[str], turns: list[Turn]) -> Iterator[tuple[Place, str]]:
-        said: list[tuple[str, Any]] = [
-            ("", {name: value for name, value in self._record.inputs.items() if name in authors}),
-            *((turn.id, turn.output) for turn in turns if turn.seat in authors),
+    def _find(self, turn: Turn, note: Annotation, quote: str) -> Position | None:
+        """The first release stored no position, so the validator's own search is made again."""
+        names = note.data.get("found_in") if isinstance(note.data, dict) else None
+        authors = [turn.aliases.get(str(name), name) for name in names or ()]
+        earlier = takewhile(lambda other: other is not turn, self._record.turns)
+        said: list[tuple[str | None, Any]] = [
+            (t.id, t.output) for t in earlier if t.seat in authors
         ]
-        for origin, value in said:
-            for path, text in strings_in(value):
-                if (origin, path) not in self._quotes:
-                    yield (origin, path), text
-
-    def _highlight(
-        self, turn: Turn, note: Annotation, quote: str, texts: list[tuple[Place, str]]
-    ) -> None:
-        found = (
-            (place, span)
-            for find in (_find_exactly, _find_loosely)
-            for place, text in texts
-            if (span := find(quote.strip(), text))
+        said.append(
+            (None, {key: one for key, one in self._record.inputs.items() if key in authors})
         )
-        if first := next(found, None):
-            holders = (e for e in self._record.ledger if e.turn == turn.id)
-            entry = next((e.id for e in holders if _within(note.path, e.path)), None)
-            link = self._links.setdefault((turn.id, note.path), f"quote-{len(self._links) + 1}")
-            self._highlights[first[0]].append(Highlight(link, *first[1], entry))
+        for origin, value in reversed(said):
+            for path, text in strings_in(value):
+                if (origin, path) not in self._quotes and (one := Passage(text)).holds(
+                    essence(quote)
+                ):
+                    return Position(origin, path, *one.span(quote))
+        return None
 
 
 def _within(path: str, parent: str) -> bool:
     return not parent or f"{path}.".startswith(f"{parent}.")
-
-
-def _find_exactly(quote: str, text: str) -> tuple[int, int] | None:
-    start = text.find(quote)
-    return (start, start + len(quote)) if quote and start >= 0 else None
-
-
-def _find_loosely(quote: str, text: str) -> tuple[int, int] | None:
-    """By letters and digits alone. The validator has ruled already; this only finds the place."""
-    wanted, (letters, offsets) = _letters(quote)[0], _letters(text)
-    at = letters.find(wanted)
-    return (offsets[at], offsets[at + len(wanted) - 1] + 1) if wanted and at >= 0 else None
-
-
-def _letters(text: str) -> tuple[str, list[int]]:
-    kept = [
-        (letter, offset)
-        for offset, character in enumerate(text)
-        for letter in unicodedata.normalize("NFKD", character).casefold()
-        if letter.isalnum()
-    ]
-    return "".join(letter for letter, _ in kept), [offset for _, offset in kept]

@@ -38,7 +38,7 @@ def split_report(record: Record, words: Wording) -> Report:
     if record.status != "completed" or not record.has_template:
         return Report()
     try:
-        markdown = record.report(strict=True)
+        markdown = record.report(strict=True, bare=True)
     except ProtorunError as error:
         return Report(failure=error.message)
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -49,11 +49,9 @@ def split_report(record: Record, words: Wording) -> Report:
     def html(start: int, end: int) -> Markup:
         return Markup(parser.renderer.render(_adapted(tokens[start:end], ids), parser.options, {}))
 
-    # The page has its own form of the headline warnings, the title, and the last section, which
-    # is the runner's account of the run.
-    starts = [at for at, token in enumerate(tokens) if _opens(token, "h2")] or [len(tokens)]
-    first = _after_headlines(tokens)
-    preface = html(first + 3 * _opens(tokens[first], "h1"), starts[0])
+    starts = [*(at for at, token in enumerate(tokens) if _opens(token, "h2")), len(tokens)]
+    # The page has a title of its own.
+    preface = html(3 if tokens and _opens(tokens[0], "h1") else 0, starts[0])
     sections = [Section(_text(tokens[at + 1]), html(at + 3, end)) for at, end in pairwise(starts)]
     wanted = words.leading_headings()
     lead = [one for heading in wanted for one in sections if one.title == heading] or sections[:1]
@@ -65,13 +63,6 @@ def split_report(record: Record, words: Wording) -> Report:
 
 def _opens(token: Token, tag: str) -> bool:
     return token.type == "heading_open" and token.tag == tag and token.level == 0
-
-
-def _after_headlines(tokens: Sequence[Token]) -> int:
-    at = 0
-    while tokens[at].type == "blockquote_open" and tokens[at + 2].content.startswith("⚠"):
-        at += 5
-    return at
 
 
 def _text(inline: Token) -> str:

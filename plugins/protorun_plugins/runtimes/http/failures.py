@@ -26,7 +26,7 @@ _TOO_LONG = re.compile(
 )
 _DELAY_IN_BODY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
 _MARKUP = re.compile(r"<(script|style)\b.*?(</\1>|$)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
-_OTHER_MODEL = "resume with another model: --runtime SEAT=NAME[:MODEL]."
+_OTHER_MODEL = "resume with another model."
 
 
 class Refusal(Exception):

@@ -167,8 +167,10 @@ class HttpRuntime:
     def check(self, model: str | None) -> None:
         self.endpoint.check()
         if not model and self.needs_model():
-            hint = "Use --runtime NAME:MODEL, or set `model` in the runtime's configuration."
-            raise UsageError(f"No model is named for {self.endpoint.address}.", hint)
+            hint = "Name one with the runtime, or set `model` in the runtime's configuration."
+            raise UsageError(
+                f"No model is named for {self.endpoint.address}.", hint, code="no_model"
+            )
         self._connections.check()
 
     async def complete(self, request: Request) -> Reply:

@@ -1,7 +1,7 @@
 """Downloads from the Hugging Face hub, into its usual cache."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ import huggingface_hub as hub
 from tqdm import tqdm
 
 from protorun import CallError
-from protorun_plugins.runtimes.local.models import Progress
 
 _WORTH_SHOWING = 5_000_000
 
@@ -23,7 +22,7 @@ def _explained(repository: str) -> Iterator[None]:
     except Exception as error:
         status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
         reason = f"HTTP {status}" if status else str(error).strip().partition("\n")[0][:200]
-        hint = "Check the name and the network, or name a file here: --runtime local:FILE.gguf"
+        hint = "Check the name and the network, or name a file here, as local:FILE.gguf"
         raise CallError(f"Cannot download {repository}: {reason}.", hint) from None
 
 
@@ -40,7 +39,7 @@ def list_files(repository: str) -> list[str]:
         return cached
 
 
-def download(repository: str, name: str, progress: Progress) -> Path:
+def download(repository: str, name: str, progress: Callable[[str, int, int], None]) -> Path:
     class Bar(tqdm):  # type: ignore[misc]
         """Passes the client's progress on, and draws nothing itself."""
 

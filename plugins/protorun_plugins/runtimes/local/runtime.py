@@ -15,11 +15,7 @@ _MAX_TOKENS = 4_096
 _PACKAGES = ("xllamacpp", "gguf", "huggingface_hub", "numpy")
 _WITHOUT_THE_EXTRA = """\
 Install it from protorun's folder with: pip install ".[local]"
-Or name another runtime:
-  --runtime openai:MODEL   an OpenAI-compatible service (OPENAI_API_KEY, OPENAI_BASE_URL)
-  --runtime claude         an agent CLI that you are logged in to; also codex and pi
-  --runtime manual         paste each prompt into a chat window yourself
-or set `default:` in the configuration. `protorun doctor` shows which runtimes are set up."""
+Or choose another runtime, or set `default:` in the configuration."""
 
 
 class Local:
@@ -43,7 +39,9 @@ class Local:
 
     def check(self, model: str | None) -> None:
         if not all(map(find_spec, _PACKAGES)):
-            raise UsageError("The embedded model is not installed.", _WITHOUT_THE_EXTRA)
+            raise UsageError(
+                "The embedded model is not installed.", _WITHOUT_THE_EXTRA, code="no_runtime"
+            )
         check_reference(model)
 
     async def complete(self, request: Request) -> Reply:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from protorun import Context, Fault, Item, Mark, quote, similarity
-from protorun_plugins.validators.material import strings
+from protorun_plugins.validators.material import joined
 
 _DECOYS = (
     "A choir is choosing the programme for its tour.",
@@ -51,7 +51,7 @@ def _object(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def text_of(item: Item) -> str:
-    return " ".join(" ".join(strings(item.value)).split())
+    return " ".join(joined(item.value).split())
 
 
 async def swap(subject: str, items: Sequence[Item], context: Context) -> list[Fault | Mark]:

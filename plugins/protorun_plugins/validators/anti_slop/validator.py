@@ -4,7 +4,7 @@ from typing import Any
 from protorun import CallError, Context, Draft, Fault, Item, Mark, UnreadableReplyError, UsageError
 from protorun_plugins.validators.anti_slop.offline import specificity
 from protorun_plugins.validators.anti_slop.swap import swap, text_of
-from protorun_plugins.validators.material import NAMES_SCHEMA, as_names, contents, strings
+from protorun_plugins.validators.material import NAMES_SCHEMA, as_names, contents, joined
 
 
 class AntiSlop:
@@ -37,8 +37,8 @@ class AntiSlop:
 
     def _subject(self, draft: Draft) -> str:
         names = self.names or (["brief"] if "brief" in draft.inputs else list(draft.inputs))
-        held = [content for name in names for _, content in contents(draft, name)]
-        if subject := "\n".join(strings(held)).strip():
+        held = [content for name in names for *_, content in contents(draft, name)]
+        if subject := joined(held, "\n").strip():
             return subject
         message = f"`anti-slop` has no subject to swap in `{draft.round}`."
         raise UsageError(message, "Set `subject` to an input or a view that states it.")

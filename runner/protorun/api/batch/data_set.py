@@ -1,17 +1,18 @@
 """A data set, read whole before any call and kept on disk, so that its size costs no memory."""
 
-from __future__ import annotations
-
 import difflib
 import json
+import os
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from protorun.api.batch.formats import Entry, entries_of
 from protorun.errors import UsageError
 
+# A JSON Lines or CSV file, where `-` is stdin, or the rows themselves.
+Data = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 _OWN_COLUMNS = ("id", "expected")
 _MOST_UNUSED = 20
 
@@ -36,7 +37,8 @@ class Row:
 class DataSet:
     """The rows of a file. `inputs` names the columns that some protocol takes."""
 
-    def __init__(self, path: str, inputs: Collection[str]) -> None:
+    def __init__(self, data: Data, inputs: Collection[str]) -> None:
+        path = os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
         self.name = "stdin" if path == "-" else path
         # What was passed over, which the user must be told.
         self.remarks: list[str] = []
@@ -48,7 +50,11 @@ class DataSet:
         self._database.execute("CREATE TABLE rows (id TEXT UNIQUE, line INTEGER, row TEXT)")
         known = list(dict.fromkeys([*inputs, *_OWN_COLUMNS]))
         try:
-            for entry in entries_of(path, known, self.remarks.append):
+            if isinstance(data, str | os.PathLike):
+                entries = entries_of(path, known, self.remarks.append)
+            else:
+                entries = (Entry(number, dict(row)) for number, row in enumerate(data, 1))
+            for entry in entries:
                 self._add(entry, known)
             if not self._length:
                 raise UsageError(f"{self.name} has no rows.", "Give a JSON Lines or CSV file.")

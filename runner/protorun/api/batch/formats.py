@@ -1,7 +1,5 @@
 """JSON Lines and CSV, as people and spreadsheets save them, read into named cells."""
 
-from __future__ import annotations
-
 import csv
 import json
 import math

@@ -1,7 +1,5 @@
 """Results in the order of their rows, though the runs end in any order."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from typing import Any

@@ -1,21 +1,20 @@
-"""Advancing the runs of many rows, a few at a time, under one budget."""
+"""Advancing one row's run under the batch's budget, and what came of it."""
 
-from __future__ import annotations
-
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from protorun.api.batch.data_set import Row
-from protorun.api.batch.row_runs import Batch
+from protorun.api.batch.row_runs import RowRuns
 from protorun.api.debate import Debate
-from protorun.api.runner import Runner
+from protorun.api.workspace import Workspace
 from protorun.engine.calls.budget import Budget, BudgetError
 from protorun.errors import ProtorunError, StoreError, UsageError
-from protorun.journal.journal import Observer
-from protorun.journal.record import Record
+from protorun.journal.journal import Journal
+from protorun.journal.observers import Observer
+from protorun.journal.record import Record, RunStatus
+from protorun.journal.stores.postgres.queue import Queue, advance_options, needs_a_person
 
 
 class BatchBudget(Budget):
@@ -24,15 +23,13 @@ class BatchBudget(Budget):
     # Set once a limit has stopped a call. No further run is begun.
     reached: BudgetError | None = None
 
-    def include_earlier(self, runner: Runner, batch_id: str) -> None:
-        if (self.max_calls, self.max_tokens, self.max_cost) == (None, None, None):
-            return
-        for summary in runner._store.summaries():
+    def include_earlier(self, workspace: Workspace, batch_id: str) -> None:
+        for summary in workspace.store.summaries() if self._has_limits else ():
             if summary.tags.get("batch") == batch_id:
                 # A damaged run is reported with its row.
                 with suppress(StoreError):
                     alone = Budget()
-                    alone._include(runner.load(summary.run).record)
+                    alone._include(Journal(workspace.store, summary.run).state.record)
                     self.spent.add(alone.spent)
 
     def _include(self, record: Record) -> None:
@@ -47,11 +44,11 @@ class BatchBudget(Budget):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RowOutcome:
     """`status` is the run's, or `invalid` for a bad row, or `skipped` for one not begun."""
 
     row: Row
-    status: str
+    status: RunStatus | Literal["invalid", "skipped"]
     record: Record | None = None
     error: str | None = None
     # The run had already ended.
@@ -79,65 +76,68 @@ class Outcome:
         }
 
 
-def refused(row: Row, error: ProtorunError) -> Outcome:
-    return Outcome(row, "invalid" if isinstance(error, UsageError) else "failed", error=str(error))
+def refused(row: Row, error: ProtorunError) -> RowOutcome:
+    return RowOutcome(
+        row, "invalid" if isinstance(error, UsageError) else "failed", error=str(error)
+    )
 
 
-def open_row(batch: Batch, row: Row, *, create: bool = True) -> Debate | Outcome:
+def open_row(batch: RowRuns, row: Row, *, create: bool = True) -> Debate | RowOutcome:
     """The row's run if there is more to do in it, else the row's outcome."""
     try:
         debate = batch.find(row) or (batch.create(row) if create else None)
     except ProtorunError as error:
         return refused(row, error)
     if debate is None:
-        return Outcome(row, "skipped")
+        return RowOutcome(row, "skipped")
     if debate.record.status == "completed":
-        return Outcome(row, "completed", debate.record, reused=True)
+        return RowOutcome(row, "completed", debate.record, reused=True)
     return debate
 
 
 async def finish_row(
-    batch: Batch,
+    batch: RowRuns,
     row: Row,
     budget: BatchBudget,
     observer: Observer | None = None,
     is_final: Callable[[Record], bool] = lambda record: False,
-) -> Outcome:
+) -> RowOutcome:
     """Advance the row's run as far as it goes. Its failure is in the outcome, never raised.
 
     `is_final` picks out the unfinished runs that are not to be tried again.
     """
     debate = open_row(batch, row, create=not budget.reached)
-    if isinstance(debate, Outcome):
+    if isinstance(debate, RowOutcome):
         return debate
     record = debate.record
     if is_final(record):
-        return Outcome(row, record.status, record, record.error, reused=True)
+        return RowOutcome(row, record.status, record, record.error, reused=True)
     if observer:
         debate.observe(observer)
     if not budget.reached:
         try:
             await debate.advance(yes=batch.yes or None, runtime=batch.runtime, budget=budget)
         except ProtorunError as error:
-            return Outcome(row, "failed", record, str(error))
-    return Outcome(row, record.status, record, record.error)
+            return RowOutcome(row, "failed", record, str(error))
+    return RowOutcome(row, record.status, record, record.error)
 
 
-async def for_each_row(
-    rows: Iterable[Row], handle: Callable[[Row], Awaitable[None]], jobs: int
-) -> None:
-    """Only `jobs` rows are in memory at a time. If one handler raises, the rest are cancelled."""
-    remaining = iter(rows)
-
-    async def work() -> None:
-        for row in remaining:
-            await handle(row)
-            # A row that is already finished awaits nothing, and would hold up calls and Ctrl-C.
-            await asyncio.sleep(0)
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(jobs):
-                group.create_task(work())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+def queue_row(queue: Queue, batch: RowRuns, row: Row) -> RowOutcome:
+    """Queue the row's run if a worker can do more in it, and say how the run stood."""
+    debate = open_row(batch, row)
+    if isinstance(debate, RowOutcome):
+        return debate
+    # In this order, so that a run which has just left the queue is seen to have ended.
+    entry, record = queue.entry(debate.id), debate.refresh()
+    if record.status == "completed":
+        return RowOutcome(row, "completed", record, reused=True)
+    options = advance_options(batch.runtime, batch.yes)
+    if entry and entry.due:
+        if not entry.held and options and options != entry.options:
+            queue.add(debate.id, options)
+        return RowOutcome(row, "running" if entry.held else "queued", record, entry.problem)
+    if needs_a_person(record, batch.yes):
+        return RowOutcome(row, "waiting", record)
+    queue.add(debate.id, options)
+    error = (entry and entry.problem) or record.error
+    return RowOutcome(row, "failed" if error else "queued", record, error)

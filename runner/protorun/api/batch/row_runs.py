@@ -1,7 +1,5 @@
 """Which run belongs to which row. Runs are found and created here, and never advanced."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
@@ -9,11 +7,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from protorun.api.batch.data_set import Row
-from protorun.api.debate import Debate
-from protorun.api.runner import Runner
-from protorun.api.start import Opening, create_run
+from protorun.api.debate import Debate, load_debate, start_debate
+from protorun.api.start import Opening, opening_events
+from protorun.api.workspace import Workspace
 from protorun.errors import UsageError
-from protorun.journal.stores.memory import MemoryStore
 from protorun.language.inputs import bind_inputs
 from protorun.language.model import Protocol
 
@@ -38,7 +35,7 @@ def _id_part(name: str) -> str:
     return "-".join([*re.findall("[A-Za-z0-9]+", name[:25]), _digest(name)])
 
 
-class Batch:
+class RowRuns:
     """One protocol, and a run for each row.
 
     Args:
@@ -48,7 +45,7 @@ class Batch:
 
     def __init__(
         self,
-        runner: Runner,
+        workspace: Workspace,
         protocol: Protocol,
         batch_id: str,
         *,
@@ -58,7 +55,7 @@ class Batch:
         yes: bool = False,
     ) -> None:
         check_batch_id(batch_id)
-        self.runner = runner
+        self.workspace = workspace
         self.protocol = protocol
         self.id = batch_id
         self.runtime = dict(runtime or {})
@@ -79,7 +76,7 @@ class Batch:
         try:
             return bind_inputs(self.protocol, own)
         except UsageError as error:
-            raise UsageError(error.message) from None  # Its hint is about `run`'s flags.
+            raise UsageError(error.message) from None  # A row's fault is told in one line.
 
     def check_runtimes(self, rows: Iterable[Row]) -> None:
         """Try the set-up on the first good row, and store nothing."""
@@ -93,14 +90,14 @@ class Batch:
 
     def _rehearse(self, row: Row, *, check_runtimes: bool) -> None:
         opening = Opening(self.inputs_of(row), self.runtime, None, 0, False, {}, check_runtimes)
-        create_run(self.protocol, opening, self.runner._pool, MemoryStore())
+        opening_events(self.protocol, opening, self.workspace.pool)
 
     def find(self, row: Row) -> Debate | None:
         """The row's stored run. A UsageError if the row is bad, or is not what was stored."""
         inputs, run_id = self.inputs_of(row), self.run_id(row)
-        if not self.runner.exists(run_id):
+        if not self.workspace.store.exists(run_id):
             return None
-        debate = self.runner.load(run_id)
+        debate = load_debate(self.workspace, run_id)
         tags = debate.record.tags
         if (tags.get("batch"), tags.get("row")) != (self.id, str(row.id)):
             problem = "belongs to something else"
@@ -110,17 +107,11 @@ class Batch:
             problem = "was made with other inputs than the row has now"
         else:
             return debate
-        hint = "Give this row a new id, or start afresh with another --batch-id."
+        hint = "Give this row a new id, or start afresh with another batch id."
         raise UsageError(f"The run {run_id} {problem}.", hint)
 
     def create(self, row: Row) -> Debate:
         """Store the row's run. Its runtimes are checked by whoever advances it."""
-        return self.runner.start(
-            self.protocol,
-            self.inputs_of(row),
-            runtime=self.runtime,
-            run_id=self.run_id(row),
-            yes=self.yes,
-            tags={"batch": self.id, "row": str(row.id), "protocol": self._protocol_digest},
-            check_runtimes=False,
-        )
+        tags = {"batch": self.id, "row": str(row.id), "protocol": self._protocol_digest}
+        opening = Opening(self.inputs_of(row), self.runtime, self.run_id(row), None, self.yes, tags)
+        return start_debate(self.workspace, self.protocol, opening)

@@ -1,21 +1,19 @@
 """Each row put to every protocol and to its baselines, and scored for all of them or for none."""
 
-from __future__ import annotations
-
 import random
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from protorun.api.batch.data_set import Row
-from protorun.api.batch.outcomes import BatchBudget, Outcome, finish_row, refused
-from protorun.api.batch.row_runs import Batch
+from protorun.api.batch.outcomes import BatchBudget, RowOutcome, finish_row, refused
+from protorun.api.batch.row_runs import RowRuns
 from protorun.api.evaluation.marking import Key, Mark, failed_on_its_replies, mark
 from protorun.api.evaluation.scores import Score
-from protorun.api.runner import Runner
+from protorun.api.workspace import Workspace
 from protorun.engine.seating import EVERY_SEAT
 from protorun.errors import ProtorunError, UsageError, suggest
-from protorun.journal.journal import Observer
+from protorun.journal.observers import Observer
 from protorun.journal.record import Record
 from protorun.language.model import Protocol
 
@@ -32,27 +30,28 @@ class Baselines:
 
 
 class _Unscored(Exception):
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: RowOutcome) -> None:
         self.outcome = outcome
 
 
 class Comparison:
     def __init__(
         self,
-        runner: Runner,
+        workspace: Workspace,
         batch_id: str,
         protocols: Mapping[str, Protocol],
         baselines: Baselines,
         inputs: Mapping[str, str],
         runtime: Mapping[str, str],
     ) -> None:
-        self._runner, self._id, self._inputs, self._runtime = runner, batch_id, inputs, runtime
+        self._workspace, self._id = workspace, batch_id
+        self._inputs, self._runtime = inputs, runtime
         self._baselines = baselines
         everyone = [baselines.single, baselines.vote, *protocols.values()]
         for seat in runtime:
             if not any(_has_seat(protocol, seat) for protocol in everyone):
                 seats = {name for protocol in everyone for name in protocol.seats}
-                message = f"--runtime names the seat `{seat}`, which none of the protocols has."
+                message = f"`runtime` names the seat `{seat}`, which no protocol has."
                 raise UsageError(message, suggest(seat, seats))
         for name, protocol in protocols.items():
             if not any(step.kind == "judge" for step in protocol.by_id.values()):
@@ -60,6 +59,7 @@ class Comparison:
                 raise UsageError(f"`{name}` gives no answer that can be marked.", hint)
         self._single = self._batch(baselines.single, "single")
         self._batches = {name: self._batch(protocol, name) for name, protocol in protocols.items()}
+        self._scored: set[int] = set()
         self._single_score = Score(baselines.single.name, "single")
         self._scores = {name: (Score(name, "protocol"), Score(name, "vote")) for name in protocols}
 
@@ -67,10 +67,10 @@ class Comparison:
     def scores(self) -> list[Score]:
         return [self._single_score, *(score for pair in self._scores.values() for score in pair)]
 
-    def _batch(self, protocol: Protocol, part: str) -> Batch:
+    def _batch(self, protocol: Protocol, part: str) -> RowRuns:
         runtime = {seat: one for seat, one in self._runtime.items() if _has_seat(protocol, seat)}
-        return Batch(
-            self._runner,
+        return RowRuns(
+            self._workspace,
             protocol,
             self._id,
             part=part,
@@ -79,7 +79,7 @@ class Comparison:
             yes=True,
         )
 
-    def _vote(self, row: Row, calls: int) -> tuple[Batch, Row]:
+    def _vote(self, row: Row, calls: int) -> tuple[RowRuns, Row]:
         """Protocols that made as many calls on a row share its vote."""
         # A seat that only a larger vote has cannot be named in this one.
         batch = self._batch(self._baselines.vote, f"vote-{calls}")
@@ -107,15 +107,15 @@ class Comparison:
 
     async def try_row(
         self, row: Row, budget: BatchBudget, observer: Observer | None = None
-    ) -> tuple[Outcome, list[Record | None]]:
+    ) -> tuple[RowOutcome, list[Record | None]]:
         """How the row ended, which is `completed` if it was scored, and its runs."""
         try:
             row, key = self._prepare(row)
         except ProtorunError as error:
             return refused(row, error), []
-        outcomes: list[Outcome] = []
+        outcomes: list[RowOutcome] = []
 
-        async def marked(name: str, batch: Batch, row: Row) -> Mark:
+        async def marked(name: str, batch: RowRuns, row: Row) -> Mark:
             # Fresh attempts at unusable replies would raise the score with each invocation.
             outcome = await finish_row(batch, row, budget, observer, failed_on_its_replies)
             outcomes.append(outcome)
@@ -135,12 +135,18 @@ class Comparison:
             }
         except _Unscored as stop:
             return stop.outcome, [outcome.record for outcome in outcomes]
+        # A second `advance` meets the same rows again.
+        if row.number not in self._scored:
+            self._scored.add(row.number)
+            self._add(key, single, marks, {name: votes[calls[name]] for name in marks})
+        reused = all(outcome.reused for outcome in outcomes)
+        return RowOutcome(row, "completed", reused=reused), [outcome.record for outcome in outcomes]
+
+    def _add(self, key: Key, single: Mark, marks: dict[str, Mark], votes: dict[str, Mark]) -> None:
         self._single_score.add(single, key, single)
         for name, (own, matched) in self._scores.items():
-            own.add(marks[name], key, single, votes[calls[name]])
-            matched.add(votes[calls[name]], key, single)
-        reused = all(outcome.reused for outcome in outcomes)
-        return Outcome(row, "completed", reused=reused), [outcome.record for outcome in outcomes]
+            own.add(marks[name], key, single, votes[name])
+            matched.add(votes[name], key, single)
 
 
 def _has_seat(protocol: Protocol, name: str) -> bool:

@@ -1,7 +1,5 @@
 """The scores as tables and sentences, worded once for the terminal and the page."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

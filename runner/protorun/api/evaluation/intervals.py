@@ -1,7 +1,5 @@
 """95% confidence intervals that hold for few rows and for rates near 0 or 1."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist

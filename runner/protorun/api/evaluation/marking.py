@@ -1,7 +1,5 @@
 """One run against its row's expected answer."""
 
-from __future__ import annotations
-
 import json
 import random
 import re
@@ -11,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from protorun.api.batch.outcomes import Outcome
+from protorun.api.batch.outcomes import RowOutcome
 from protorun.errors import UsageError
 from protorun.journal.record import Record
 from protorun.language.model import JudgeRound, Protocol
@@ -75,7 +73,7 @@ def failed_on_its_replies(record: Record) -> bool:
     return record.error_kind == "replies"
 
 
-def mark(outcome: Outcome, protocol: Protocol, key: Key) -> Mark:
+def mark(outcome: RowOutcome, protocol: Protocol, key: Key) -> Mark:
     record, result = outcome.record, outcome.verdict
     assert record
     lot = f"tie {outcome.row.id}"

@@ -1,7 +1,5 @@
 """The findings as one HTML file, with no script and nothing to fetch."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Running totals for one method, which stay the same size however many rows there are."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 

@@ -1,14 +1,13 @@
 """A protocol as a Mermaid flowchart. Solid arrows give the order, dotted ones who reads what."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from protorun.api.preview.explanation import action_of, one_line
+from protorun.api.preview.outline import action_of
 from protorun.language import model
 from protorun.language.computed import whole_expression
+from protorun.text.escape import one_line
 
 _BRACKETS = {"ask": ("[", "]"), "judge": ("{{", "}}"), "gate": ("[/", "/]"), "cast": ("([", "])")}
 _MARKUP = re.compile(r"[^\w .,/:()'=-]")

@@ -4,24 +4,23 @@ The first walk has the seats disagree and takes each gate's default. While some 
 reached, further walks have them agree or leave fields empty, and take other choices.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from protorun.api.debate import Debate, templates_of
-from protorun.api.preview import placeholders as stand_ins
-from protorun.api.preview.forecast import NEVER, Foresight
-from protorun.api.start import Opening, create_run
+from protorun.api.debate import Debate
+from protorun.api.preview import placeholders
+from protorun.api.preview.forecast import NEVER, Forecast
+from protorun.api.start import Opening, opening_events
 from protorun.config import Config
 from protorun.engine.calls.pool import RuntimePool
-from protorun.engine.preflight import build_plugins
+from protorun.engine.preflight import build_reviewers
 from protorun.engine.seating import EVERY_SEAT
 from protorun.errors import ProtorunError, UsageError
+from protorun.journal.journal import Journal
 from protorun.journal.overview import overview
 from protorun.journal.record import Record
-from protorun.journal.stores import open_store
+from protorun.journal.stores.memory import MemoryStore
 from protorun.language.inputs import bind_inputs
 from protorun.language.model import GateRound, Protocol, RepeatRound, Round
 from protorun.language.templates.render import TemplateError
@@ -75,16 +74,16 @@ class _Course:
 async def dry_run(
     protocol: Protocol, given: Mapping[str, Any], registry: Registry, seed: int
 ) -> DryRun:
-    inputs = bind_inputs(protocol, stand_ins.with_placeholder_inputs(protocol, given))
-    templates = templates_of(protocol, registry)
+    inputs = bind_inputs(protocol, placeholders.with_placeholder_inputs(protocol, given))
+    templates = registry.templates(protocol.includes)
     try:
-        build_plugins(protocol, inputs, templates, registry)
+        build_reviewers(protocol, inputs, templates, registry)
     except TemplateError as error:
         raise UsageError(error.message, error.hint) from None
-    foresight = Foresight(protocol, inputs, templates)
+    forecast = Forecast(protocol, inputs, templates)
     loops = [one for one in protocol.by_id.values() if isinstance(one, RepeatRound)]
-    cut = {one.id: MOST_PASSES for one in loops if (foresight.passes(one).most or 0) > MOST_PASSES}
-    playable = stand_ins.for_placeholders(protocol, cut)
+    cut = {one.id: MOST_PASSES for one in loops if (forecast.passes(one).most or 0) > MOST_PASSES}
+    playable = placeholders.for_placeholders(protocol, cut)
     result, waiting = DryRun(), dict(protocol.by_id)
     for course in list(_courses(protocol))[:_MOST_WALKS]:
         walk = _Walk(course)
@@ -99,9 +98,9 @@ async def dry_run(
             if done.round in cut and done.reason == "max" and done.round not in result.cut_loops:
                 result.cut_loops.append(done.round)
         stuck = failure and not str(course)
-        if stuck or all(foresight.runs(one) == NEVER for one in waiting.values()):
+        if stuck or all(forecast.runs(one) == NEVER for one in waiting.values()):
             break
-    result.not_reached = {name: _why_not(one, foresight, waiting) for name, one in waiting.items()}
+    result.not_reached = {name: _why_not(one, forecast, waiting) for name, one in waiting.items()}
     return result
 
 
@@ -120,7 +119,7 @@ def _courses(protocol: Protocol) -> Iterator[_Course]:
 def _report_failure(protocol: Protocol, record: Record, registry: Registry) -> str | None:
     """The report is worked out for its faults alone. Printed, it would pass for a result."""
     try:
-        templates_of(protocol, registry).render(
+        registry.templates(protocol.includes).render(
             protocol.report or "", overview(record), "the report"
         )
     except TemplateError as error:
@@ -128,13 +127,13 @@ def _report_failure(protocol: Protocol, record: Record, registry: Registry) -> s
     return None
 
 
-def _why_not(round_: Round, foresight: Foresight, waiting: Mapping[str, Round]) -> str:
+def _why_not(round_: Round, forecast: Forecast, waiting: Mapping[str, Round]) -> str:
     if loop := next((name for name in round_.loops if name in waiting), None):
         return f"it is inside `{loop}`"
     if round_.when is None:
         return "the dry run stopped before it"
     condition = " ".join(round_.when.split())
-    if foresight.chance(round_.when) == NEVER:
+    if forecast.chance(round_.when) == NEVER:
         return f"`{condition}` is false with these inputs"
     return f"no placeholder made `{condition}` true"
 
@@ -148,11 +147,13 @@ class _Walk:
     async def through(
         self, protocol: Protocol, inputs: Mapping[str, Any], registry: Registry, seed: int
     ) -> Record:
-        pool = RuntimePool(Config(), stand_ins.StandInRegistry(registry, self._respond))
+        pool = RuntimePool(Config(), placeholders.StandInRegistry(registry, self._respond))
         opening = Opening(
-            inputs, {EVERY_SEAT: stand_ins.PLACEHOLDER}, "dry-run", seed, False, {}, True
+            inputs, {EVERY_SEAT: placeholders.PLACEHOLDER}, "dry-run", seed, False, {}, True
         )
-        debate = Debate(create_run(protocol, opening, pool, open_store(":memory:")), pool)
+        debate = Debate(
+            Journal.create(MemoryStore(), opening_events(protocol, opening, pool)), pool, None
+        )
         wanted = self.course.choice
         while (await debate.advance()).status == "waiting":
             gate = debate.pending()
@@ -165,7 +166,7 @@ class _Walk:
                 Prompt(gate.id, gate.round, "a person", "", text.strip(), str(self.course))
             )
             try:
-                debate.answer(name, **stand_ins.placeholder_answer(gate, name))
+                debate.answer(name, **placeholders.placeholder_answer(gate, name))
             except ProtorunError as error:
                 debate.record.error = f"No placeholder can answer `{gate.id}`. {error.message}"
                 break
@@ -178,8 +179,8 @@ class _Walk:
             Prompt(name, request.round or "", reader, request.system, text, str(self.course))
         )
         if self.course.agreement is not None:
-            return stand_ins.placeholder(request.schema, "reply", self.course.agreement)
+            return placeholders.placeholder(request.schema, "reply", self.course.agreement)
         if request.seat not in self._seats:
             self._seats.append(request.seat)
-        reply = stand_ins.placeholder(request.schema, name, self._seats.index(request.seat))
-        return stand_ins.emptied(reply, request.schema) if self.course.is_empty else reply
+        reply = placeholders.placeholder(request.schema, name, self._seats.index(request.seat))
+        return placeholders.emptied(reply, request.schema) if self.course.is_empty else reply

@@ -50,7 +50,7 @@ def known_inputs(protocol: model.Protocol, given: Mapping[str, Any]) -> dict[str
     )
 
 
-class Foresight:
+class Forecast:
     def __init__(
         self, protocol: model.Protocol, inputs: Mapping[str, Any], templates: Templates
     ) -> None:

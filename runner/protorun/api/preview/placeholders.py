@@ -1,7 +1,5 @@
 """What takes the place of models, people and validators in a dry run."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
@@ -74,6 +72,7 @@ class StandInRegistry(Registry):
                 return Reply(value if request.schema is None else json.dumps(value))
 
         vars(self).update(vars(real))
+        self._templates = {}
         self.offers = {**real.offers, "runtime": {PLACEHOLDER: [Offer(PLACEHOLDER, Runtime)]}}
 
     def filters(self) -> dict[str, Callable[..., Any]]:

@@ -1,7 +1,5 @@
 """Holding a scripted run against what its test expects."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,10 +8,12 @@ from typing import Any
 
 import jinja2
 
-from protorun.api.debate import Debate, templates_of
+from protorun.api.debate import Debate
 from protorun.api.scripted.script import names_of_call
 from protorun.errors import ProtorunError, suggest
 from protorun.journal.overview import overview
+from protorun.language.templates.filters import CORE_FILTERS
+from protorun.language.templates.render import Templates
 from protorun.plugin.runtime import Request
 from protorun.text.paths import Path
 
@@ -119,7 +119,9 @@ class Outcome:
     def _condition(self, path: Path, condition: str) -> Iterator[Miss]:
         record = self.record
         scope = {**overview(record), "record": record}
-        templates = templates_of(self.debate.protocol, self.debate._pool.registry)
+        # Its own, since it is made stricter than the run's.
+        filters = {**self.debate._pool.registry.filters(), **CORE_FILTERS}
+        templates = Templates(self.debate.protocol.includes, filters)
         if not _EXPECTS_A_GAP.search(condition):
             templates.environment.undefined = _Typo
 
@@ -165,7 +167,7 @@ def _texts(
     readings = [flowed(reading) for reading in readings]
     for place, text in each(wanted.get("contains"), (*path, "contains")):
         if not any(flowed(text) in reading for reading in readings):
-            yield Miss(place, f"{what} lacks this text.", "See it whole with --verbose.")
+            yield Miss(place, f"{what} lacks this text.", "The test's transcript shows it whole.")
     for place, text in each(wanted.get("lacks"), (*path, "lacks")):
         for reading in readings:
             if (at := reading.find(flowed(text))) >= 0:

@@ -1,15 +1,15 @@
 """Running a protocol against a script. No model is called, and no run is kept."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Iterable, Mapping
+from contextlib import aclosing
 from typing import Any
 
-from protorun.api.debate import Debate
-from protorun.api.runner import Runner, StrPath
+from protorun.api.debate import Debate, start_debate
 from protorun.api.scripted.replies import reply_for
 from protorun.api.scripted.script import Lines, ScriptError, names_of_call
+from protorun.api.start import Opening, runtime_choices
+from protorun.api.workspace import StrPath, Workspace
 from protorun.errors import CallError, UsageError, suggest
 from protorun.journal.record import Pending, Record
 from protorun.language.model import Protocol
@@ -49,11 +49,11 @@ class ScriptedRuntime:
 
 
 class Rehearsal:
-    """A Runner that keeps nothing, and the one runtime that only it knows."""
+    """A workspace that keeps nothing, and the one runtime that only it knows."""
 
     def __init__(self, config: StrPath | None = None, plugins: Iterable[object] = ()) -> None:
         self.runtime = ScriptedRuntime(Lines("replies", {}))
-        self.runner = Runner(config=config, plugins=[*plugins, self], store=":memory:")
+        self.workspace = Workspace(config, [*plugins, self], ":memory:")
 
     @hookimpl
     def protorun_runtimes(self) -> dict[str, Any]:
@@ -70,8 +70,9 @@ class Rehearsal:
         seed: int,
     ) -> Debate:
         self.runtime = runtime = ScriptedRuntime(replies)
-        async with self.runner as runner:
-            debate = runner.start(protocol, inputs, runtime=RUNTIME, seed=seed)
+        opening = Opening(inputs or {}, runtime_choices(RUNTIME), seed=seed, check_runtimes=True)
+        async with aclosing(self.workspace) as workspace:
+            debate = start_debate(workspace, workspace.protocol(protocol), opening)
             runtime.record = record = debate.record
             while True:
                 await debate.advance(yes=False)
@@ -99,7 +100,7 @@ def _answer(debate: Debate, gate: Pending, path: Path, line: Any) -> None:
         debate.answer(choice, text=text, fields=answer.get("fields"), to=gate.id)
     except UsageError as error:
         hint = error.hint
-        if "--" in hint:
+        if error.code != UsageError.code:
             hint = "An answer is CHOICE, or {choice: CHOICE, text: TEXT, fields: {NAME: VALUE}}."
         raise ScriptError(path, error.message, hint) from None
 

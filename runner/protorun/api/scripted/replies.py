@@ -1,7 +1,5 @@
 """From a line of a script to the reply that it stands for."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any

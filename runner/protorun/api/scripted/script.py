@@ -1,13 +1,12 @@
 """A script: what is said at which call or gate, and which of its lines were never reached."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from protorun.errors import UsageError, suggest
+from protorun.ids import PassId
 from protorun.journal.record import Record
 from protorun.text.paths import Path, dotted
 
@@ -23,12 +22,12 @@ class ScriptError(UsageError):
 def names_of_call(call_id: str, seat_id: str | None, record: Record) -> list[str]:
     """Every name that selects the call, the most specific first."""
     turn, _, rest = call_id.partition("/")
-    pass_id = turn.partition(".")[0]
-    places = list(dict.fromkeys([pass_id, pass_id.partition(":")[0]]))
+    within = PassId.of_turn(turn)
+    places = list(dict.fromkeys([within.id, within.round]))
     group = next((seat.group for seat in record.seats if seat.id == seat_id), None)
     speakers = [name for name in (seat_id, group) if name]
     # What follows the seat in a turn's id is its number under `for_each` or `both_orders`.
-    spoken = [turn[len(pass_id) + 1 :], *speakers] if seat_id else []
+    spoken = [turn[len(within.id) + 1 :], *speakers] if seat_id else []
     names = [f"{place}.{who}" for who in spoken for place in places]
     if "/" in rest:
         # A validator's or judge's question is TURN/PLUGIN-DIGEST/ATTEMPT.

@@ -1,7 +1,5 @@
 """A test file: reading it, running its tests, and saying where each fault is written."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +14,7 @@ from protorun.errors import InvalidFileError, Problem, UsageError, suggest
 from protorun.language.loading.schema_check import require_schema
 from protorun.language.loading.yaml import parse_yaml
 from protorun.language.model import Protocol
-from protorun.report import wording
+from protorun.report.wording import LANGUAGES, words_in
 from protorun.text.files import read_text
 from protorun.text.paths import Path
 
@@ -55,7 +53,7 @@ class Suite:
             p for p in ([folder / named] if named else places) if p.is_file() and p != self.file
         )
         try:
-            return self.rehearsal.runner.protocol(next(near, named or stem))
+            return self.rehearsal.workspace.protocol(next(near, named or stem))
         except InvalidFileError:
             raise
         except UsageError as error:
@@ -112,9 +110,7 @@ class Suite:
             note(fault)
             return result
         except UsageError as error:
-            hint = (
-                "Give it under `inputs`." if error.hint.startswith("Give it with") else error.hint
-            )
+            hint = "Give it under `inputs`." if error.code == "bad_input" else error.hint
             result.problems.append(self._problem((*at, "inputs"), error.message, hint))
             return result
         expect = test.get("expect", {})
@@ -142,7 +138,7 @@ class Suite:
             material += [request.as_text() for request in outcome.requests]
         known = "\n".join(map(flowed, _texts_in(material)))
         # A report's lines are put together from pieces, some of them the runner's own.
-        pieces = "\n".join([known, *_texts_in([*vars(wording).values()])])
+        pieces = "\n".join([known, *_texts_in([*map(words_in, LANGUAGES)])])
         message = "This text is nowhere in the protocol or its test runs, so this cannot fail."
         hint = "Check its spelling, or put it in the input or reply that must stay hidden."
         for number, test in enumerate(self.document["tests"]):

@@ -1,17 +1,13 @@
 """How far a batch is: a bar on a terminal, and a line now and then anywhere else."""
 
-from __future__ import annotations
-
 import sys
 import time
-from collections import Counter
-from collections.abc import Iterable
 from typing import Self
 
-from protorun.api.batch.outcomes import Outcome
+from protorun.api.batch.outcomes import RowOutcome
+from protorun.api.batch.session import Session
+from protorun.api.live_state import EventData
 from protorun.cli.output import can_draw, say
-from protorun.journal.record import Record, Usage
-from protorun.journal.state import Event
 from protorun.report.sections import usage_line
 
 _SECONDS_BETWEEN_LINES = 10
@@ -19,13 +15,8 @@ _MOST_PROBLEMS_SHOWN = 20
 
 
 class BatchProgress:
-    def __init__(self, source: str, total: int) -> None:
-        self.source = source
-        self.total = total
-        self.counts: Counter[str] = Counter()
-        self.usage = Usage()
-        self.reused = 0
-        self.warned = 0
+    def __init__(self, session: Session) -> None:
+        self.session, self.total = session, session.rows
         self._problems = 0
         self._calls = 0
         self._last_line = time.monotonic()
@@ -44,7 +35,7 @@ class BatchProgress:
                 redirect_stdout=sys.stdout.isatty(),
                 transient=True,
             )
-            self._task = self._bar.add_task("", total=total)
+            self._task = self._bar.add_task("", total=self.total)
 
     def __enter__(self) -> Self:
         if self._bar:
@@ -55,7 +46,7 @@ class BatchProgress:
         if self._bar:
             self._bar.stop()
 
-    def observe(self, event: Event) -> None:
+    def observe(self, event: EventData) -> None:
         if event["type"] == "call.finished":
             self._calls += 1
             self._show()
@@ -63,23 +54,18 @@ class BatchProgress:
             self._preparing = event["message"]
             say(event["message"])
 
-    def add(self, outcome: Outcome, records: Iterable[Record | None]) -> None:
-        self.counts[outcome.status] += 1
-        self.reused += outcome.reused
-        for record in filter(None, records):
-            self.usage.add(record.usage)
-            self.warned += bool(record.warnings)
+    def add(self, outcome: RowOutcome) -> None:
         if outcome.error:
             self._problems += 1
             if self._problems <= _MOST_PROBLEMS_SHOWN:
                 row, error = outcome.row, " ".join(outcome.error.splitlines())
-                say(f"{self.source}:{row.line}: {outcome.status}: {error}")
+                say(f"{self.session.source}:{row.line}: {outcome.status}: {error}")
             elif self._problems == _MOST_PROBLEMS_SHOWN + 1:
                 say("Further problems are only counted here.")
         self._show()
 
     def _show(self) -> None:
-        done = self.counts.total()
+        done = self.session.totals.statuses.total()
         state = f"{self._calls:,} calls, {self._problems:,} problems"
         if self._bar:
             self._bar.update(self._task, completed=done, description=state)
@@ -88,10 +74,13 @@ class BatchProgress:
             say(f"{done:,}/{self.total:,}, {state}")
 
     def summary(self) -> str:
-        counts = ", ".join(f"{count:,} {status}" for status, count in sorted(self.counts.items()))
-        parts = [f"{counts or 'none ended'}, of {self.total:,}.", f"{usage_line(self.usage)}."]
-        if self.reused:
-            parts.append(f"Finished earlier, and not run again: {self.reused:,}.")
-        if self.warned:
-            parts.append(f"Runs with warnings: {self.warned:,}.")
+        totals = self.session.totals
+        counts = ", ".join(
+            f"{count:,} {status}" for status, count in sorted(totals.statuses.items())
+        )
+        parts = [f"{counts or 'none ended'}, of {self.total:,}.", f"{usage_line(totals.usage)}."]
+        if totals.reused:
+            parts.append(f"Finished earlier, and not run again: {totals.reused:,}.")
+        if totals.warned:
+            parts.append(f"Runs with warnings: {totals.warned:,}.")
         return " ".join(parts)

@@ -1,90 +1,60 @@
-"""What `batch` and `eval` share: the checks before the first call, Ctrl-C and the exit code."""
-
-from __future__ import annotations
+"""What `batch` and `eval` share: progress, Ctrl-C, the last words and the exit code."""
 
 import asyncio
 import os
-import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from protorun.api.batch.data_set import DataSet, Row
-from protorun.api.batch.outcomes import BatchBudget, for_each_row
-from protorun.api.batch.row_runs import check_batch_id
+from protorun.api.batch.outcomes import RowOutcome
+from protorun.api.batch.session import Session
+from protorun.cli.advice import explained
 from protorun.cli.app import App
-from protorun.cli.batch.options import BatchOptions
 from protorun.cli.batch.progress import BatchProgress
-from protorun.cli.inputs import named_values, runtime_options
 from protorun.cli.output import say
 from protorun.cli.signals import end_as_on_ctrl_c
-from protorun.errors import UsageError, suggest
-from protorun.language.model import Protocol
+from protorun.errors import UsageError
 
 
-class BatchSession:
-    def __init__(
-        self, app: App, protocols: Sequence[Protocol], path: str, options: BatchOptions
-    ) -> None:
-        self.app = app
-        self.jobs = options.jobs
-        self.id = secrets.token_hex(4) if options.batch_id is None else options.batch_id
-        check_batch_id(self.id)
-        self.runtime = runtime_options(options.runtime)
-        self.budget = BatchBudget(
-            max_calls=options.max_calls, max_tokens=options.max_tokens, max_cost=options.max_cost
-        )
-        self.inputs = named_values(options.pairs, "--input")
+class WatchedSession:
+    def __init__(self, app: App, session: Session, output: Path | None) -> None:
+        self.app, self.session, self.progress = app, session, BatchProgress(session)
         self.interrupted = False
-        names = list(dict.fromkeys(name for protocol in protocols for name in protocol.inputs))
-        for name in self.inputs.keys() - names:
-            raise UsageError(f"There is no input `{name}`.", suggest(name, names))
-        self.data = DataSet(path, names)
-        for remark in self.data.remarks:
+        for remark in session.remarks:
             say(remark)
-        for protocol in protocols:
-            for name, spec in protocol.inputs.items():
-                if spec.required and name not in self.inputs:
-                    self.require(name, f"Add it, or give one for all with --input {name}=VALUE.")
+        data = session.source
+        if output and output.exists() and os.path.exists(data) and output.samefile(data):
+            raise UsageError(f"{output} is the data set itself.", "Choose another file with -o.")
 
-    def require(self, column: str, hint: str) -> None:
-        if column not in self.data.columns:
-            first = next(iter(self.data))
-            fault = f" Line {first.line}: {first.fault}" if first.fault else ""
-            raise UsageError(f"No row of {self.data.name} has the column `{column}`.{fault}", hint)
+    def advance(self, jobs: int, keep: Callable[[RowOutcome], None] = lambda _: None) -> None:
+        def on_row(outcome: RowOutcome) -> None:
+            keep(outcome)
+            self.progress.add(outcome)
 
-    def check_output(self, path: Path) -> None:
-        if path.exists() and os.path.exists(self.data.name) and path.samefile(self.data.name):
-            raise UsageError(f"{path} is the data set itself.", "Choose another file with -o.")
-
-    def advance(self, handle: Callable[[Row], Awaitable[None]], progress: BatchProgress) -> None:
-        say(f"Batch {self.id}: {len(self.data):,} rows")
-        runner = self.app.runner
-        self.budget.include_earlier(runner, self.id)
+        say(f"Batch {self.session.id}: {self.session.rows:,} rows")
         end_as_on_ctrl_c()
-        with progress, asyncio.Runner() as loop:
+        with self.progress, asyncio.Runner() as loop:
             try:
-                loop.run(for_each_row(self.data, handle, min(self.jobs, len(self.data))))
+                loop.run(self.session.advance(on_row, jobs=jobs, observer=self.progress.observe))
             except KeyboardInterrupt:
                 self.interrupted = True
             finally:
-                loop.run(runner.aclose())
+                loop.run(self.app.runner.aclose())
 
-    def conclude(self, progress: BatchProgress) -> int:
+    def conclude(self) -> int:
         """Say how it ended and how to go on. Returns the exit code."""
-        for problem in self.app.registry.problems:
-            say(f"Warning: {problem}")
-        say(f"Batch {self.id}: {progress.summary()}")
-        unfinished = progress.counts.keys() - {"completed"}
+        self.app.warn_of_plugins()
+        say(f"Batch {self.session.id}: {self.progress.summary()}")
+        unfinished = self.session.totals.statuses.keys() - {"completed"}
         if with_workers := unfinished & {"queued", "running"}:
             unfinished -= with_workers
             say(f"Queued runs are advanced by: {self.app.command_line('worker')}")
-            say(f"For their results, repeat the command with --batch-id {self.id}")
+            say(f"For their results, repeat the command with --batch-id {self.session.id}")
         if not unfinished and not self.interrupted:
             return 0
-        if self.budget.reached:
-            say(str(self.budget.reached))
+        if self.session.stopped_by:
+            say(explained(self.session.stopped_by))
         if "waiting" in unfinished:
             say("Runs that wait for a person are listed by: " + self.app.command_line("runs"))
-        stopped = "Interrupted. " if self.interrupted else ""
-        say(f"{stopped}To finish what is missing, repeat the command with --batch-id {self.id}")
+        again = f"To finish what is missing, repeat the command with --batch-id {self.session.id}"
+        say(f"Interrupted. {again}" if self.interrupted else again)
         return 130 if self.interrupted else 3 if unfinished == {"waiting"} else 1

@@ -1,11 +1,9 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.run.options import Driving, answer_options, driving_options
+from protorun.cli.run.options import RunOptions, answer_options, run_options
 
 
 @click.command("answer")
@@ -13,7 +11,7 @@ from protorun.cli.run.options import Driving, answer_options, driving_options
 @click.argument("choice")
 @answer_options
 @click.option("--to", metavar="ID", help="Answer only if this is the gate that waits.")
-@driving_options
+@run_options
 @pass_app
 def command(
     app: App,
@@ -25,12 +23,12 @@ def command(
     to: str | None,
     **options: Any,
 ) -> int:
-    """Answer the gate at which RUN waits, and carry on."""
+    """Answer the question that RUN is waiting on, and carry on."""
     from protorun.cli.inputs import named_values
-    from protorun.cli.run.advance import drive
-    from protorun.cli.run.queue import check_driving
+    from protorun.cli.run.advance import advance_run
+    from protorun.cli.run.queue import check_flags
 
-    driving, debate = Driving(**options), app.runner.load(run)
-    check_driving(app, debate, driving)
+    given, debate = RunOptions(**options), app.runner.load(run)
+    check_flags(debate, given)
     debate.answer(choice, text=text, fields=named_values(fields, "--field"), to=to)
-    return drive(app, debate, driving)
+    return advance_run(app, debate, given)

@@ -1,5 +1,6 @@
-from __future__ import annotations
-
+import json
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,16 @@ import click
 
 from protorun.cli.app import App, pass_app, setup_options
 from protorun.cli.batch.options import BatchOptions, batch_options
+from protorun.cli.output import emit, say
+from protorun.cli.run.options import yes_option
+from protorun.errors import ProtorunError, UsageError
 
 
 @click.command("batch")
 @click.argument("protocol")
 @click.argument("data", type=click.Path(allow_dash=True))
 @batch_options
-@click.option("--yes", "-y", is_flag=True, help="Take each gate's default, on the record.")
+@yes_option
 @click.option("--queue", is_flag=True, help="Leave the runs to `protorun worker`, and return.")
 @click.option(
     "-o",
@@ -37,8 +41,42 @@ def command(
 
     The columns are the protocol's inputs, and optionally `id` and `expected`.
     """
-    from protorun.cli.batching import run_batch
+    from protorun.api.batch.ordering import InRowOrder
+    from protorun.cli.batch.session import WatchedSession
+    from protorun.cli.run.queue import refuse_flags
 
-    return run_batch(
-        app, protocol, data, BatchOptions(**options), yes=yes, queued=queue, output=output
-    )
+    given = BatchOptions(**options)
+    if queue:
+        refuse_flags(given, "queued runs")
+    batch = app.runner.batch(protocol, data, yes=yes, queue=queue, **given.arguments())
+    session = WatchedSession(app, batch, output)
+    if batch.may_wait:
+        say("A run that meets a gate will wait there. --yes takes each gate's default.")
+    with _json_lines(output) as write, closing(InRowOrder(write)) as results:
+        session.advance(given.jobs, lambda one: results.add(one.row.number, one.to_dict()))
+    return session.conclude()
+
+
+@contextmanager
+def _json_lines(path: Path | None) -> Iterator[Callable[[Any], None]]:
+    if path is None or str(path) == "-":
+        yield lambda result: emit(json.dumps(result, ensure_ascii=False))
+        return
+    try:
+        file = path.open("wb", buffering=0)
+    except OSError as error:
+        hint = "Create the folder, or choose another place with -o."
+        raise UsageError(f"Cannot write {path}: {error.strerror}.", hint) from None
+
+    def write(result: Any) -> None:
+        line = json.dumps(result, ensure_ascii=False) + "\n"
+        data = memoryview(line.encode(errors="backslashreplace"))
+        try:
+            while data:
+                data = data[file.write(data) :]
+        except OSError as error:
+            hint = "The runs are intact. Repeat the command with this batch's --batch-id."
+            raise ProtorunError(f"Cannot write {path}: {error.strerror}.", hint) from None
+
+    with file:
+        yield write

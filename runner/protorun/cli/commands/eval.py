@@ -1,12 +1,21 @@
 from __future__ import annotations
 
+import textwrap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
 from protorun.cli.batch.options import BatchOptions, batch_options
+from protorun.cli.output import emit, emit_json, table
+from protorun.errors import UsageError
+from protorun.text.escape import printable
+
+if TYPE_CHECKING:
+    from protorun import Findings
+
+_WIDTH = 100
 
 
 @click.command("eval")
@@ -31,12 +40,44 @@ def command(
     output: Path | None,
     **options: Any,
 ) -> int:
-    """Compare protocols with a single answer and a vote, on labelled rows.
+    """Compare protocols with a single answer and a vote, on rows whose answers you know.
 
     DATA is a JSON Lines or CSV file with the columns `brief` and `expected`, and optionally
     `options`, `id` and the protocols' other inputs.
     """
-    from protorun.cli.evaluating import run_evaluation
+    from protorun.cli.batch.session import WatchedSession
+    from protorun.cli.output_file import check_destination, write
 
-    settings = BatchOptions(**options)
-    return run_evaluation(app, protocols, data, settings, as_json=as_json, output=output)
+    given = BatchOptions(**options)
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        hint = "Name a file that ends in .html. --json prints the figures."
+        raise UsageError(f"-o {output} is not a name for an HTML page.", hint)
+    evaluation = app.runner.evaluate(protocols, data, **given.arguments())
+    page = output or Path(f"eval-{evaluation.id}.html")
+    session = WatchedSession(app, evaluation, page)
+    check_destination(app, page)
+    session.advance(given.jobs)
+    findings = evaluation.findings
+    if as_json:
+        emit_json(findings.to_dict())
+    elif findings.scored:
+        emit(printable(_as_text(findings)))
+    code = session.conclude()
+    if findings.scored:
+        again = f"The runs are intact. Repeat the command with --batch-id {evaluation.id}"
+        write(page, evaluation.page(), again)
+    return code
+
+
+def _as_text(findings: Findings) -> str:
+    sentences = [
+        f"Rows scored: {findings.scored:,}.",
+        *findings.conclusions(),
+        *(f"Warning: {warning}" for warning in findings.warnings()),
+    ]
+    closing = "\n".join(textwrap.fill(sentence, _WIDTH) for sentence in sentences)
+    parts = []
+    for one in findings.tables():
+        rows = [[one.title.upper(), *one.header[1:]], *one.rows]
+        parts.append(f"{table(rows)}\n{textwrap.fill(one.legend, _WIDTH)}")
+    return "\n\n".join([*parts, closing])

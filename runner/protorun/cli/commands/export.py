@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from pathlib import Path
 
 import click
@@ -11,12 +9,16 @@ from protorun.cli.run.options import output_option
 
 @click.command("export")
 @click.argument("run")
-@click.option("--format", metavar="NAME", help="An exporter. Default: by extension, else markdown.")
+@click.option(
+    "--format",
+    metavar="NAME",
+    help="markdown, html, json, csv or a plugin's. Default: by the extension of -o, else markdown.",
+)
 @output_option
 @setup_options()
 @pass_app
 def command(app: App, run: str, format: str | None, output: Path | None) -> None:
-    """Write RUN in another format."""
+    """Write RUN as HTML, Markdown, JSON or CSV."""
     from protorun.cli.output_file import save
 
     record = app.runner.load(run).record

@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.run.options import Driving, answer_options, driving_options
+from protorun.cli.run.options import (
+    RunOptions,
+    answer_options,
+    input_option,
+    run_options,
+)
 from protorun.errors import ProtorunError, UsageError
 
 if TYPE_CHECKING:
-    from protorun.api.debate import Debate
+    from protorun import Debate
 
 
 @click.command("fork")
@@ -22,17 +27,11 @@ if TYPE_CHECKING:
     help="The first round to hold again. All before it is reused.",
 )
 @click.option("--protocol", metavar="FILE", help="An edited protocol, in place of the run's.")
-@click.option(
-    "--input",
-    "inputs",
-    multiple=True,
-    metavar="NAME=VALUE|NAME=@FILE",
-    help="Change an input. May be repeated.",
-)
+@input_option("Change an input.")
 @click.option("--answer", "choice", metavar="CHOICE", help="Answer the gate that --from names.")
 @answer_options
 @click.option("--run-id", metavar="ID", help="Name the new run.")
-@driving_options
+@run_options
 @pass_app
 def command(
     app: App,
@@ -40,7 +39,7 @@ def command(
     run: str,
     start: str,
     protocol: str | None,
-    inputs: tuple[str, ...],
+    pairs: tuple[str, ...],
     choice: str | None,
     text: str,
     fields: tuple[str, ...],
@@ -54,40 +53,42 @@ def command(
     from protorun.cli.inputs import named_values, runtime_options
     from protorun.cli.output import say
     from protorun.cli.output_file import check_destination
-    from protorun.cli.run.advance import drive
+    from protorun.cli.run.advance import advance_run
 
-    driving = Driving(**options)
-    if driving.output:
-        check_destination(app, driving.output)
+    given = RunOptions(**options)
+    if given.output:
+        check_destination(app, given.output)
     if (text or fields) and not choice:
         raise UsageError("--text and --field belong to an answer.", "Add --answer CHOICE.")
-    given = named_values(fields, "--field")
+    answers = named_values(fields, "--field")
     debate = app.runner.fork(
         run,
         start,
         protocol=protocol,
-        inputs=named_values(inputs, "--input"),
-        runtime=runtime_options(driving.runtime),
+        inputs=named_values(pairs, "--input"),
+        runtime=runtime_options(given.runtime),
         run_id=run_id,
     )
     origin = debate.record.forked_from or {}
     if choice:
         try:
             _come_to_gate(debate, origin["round"])
-            debate.answer(choice, text=text, fields=given)
+            debate.answer(choice, text=text, fields=answers)
         except ProtorunError:
             app.runner.remove(debate.id)
             raise
-    if not driving.quiet:
+    if not given.quiet:
         say(f"Run {debate.id}: {debate.record.protocol}, forked from {origin['run']}")
         say(f"Calls reused from before {origin['round']}: {len(debate.record.calls)}")
-    return drive(app, debate, driving)
+    return advance_run(app, debate, given)
 
 
 def _come_to_gate(debate: Debate, pass_id: str) -> None:
     import asyncio
 
-    if debate.protocol.by_id[pass_id.partition(":")[0]].kind != "gate":
+    from protorun.ids import PassId
+
+    if debate.protocol.by_id[PassId.parse(pass_id).round].kind != "gate":
         raise UsageError(f"`{pass_id}` is not a gate.", "Name one with --from, or drop --answer.")
     record = asyncio.run(debate.advance(through=pass_id))
     if not record.pending:

@@ -1,4 +1,5 @@
-from __future__ import annotations
+import shlex
+from typing import Literal
 
 import click
 
@@ -11,13 +12,18 @@ from protorun.cli.output import emit, say
 @click.argument("name")
 @setup_options()
 @pass_app
-def command(app: App, kind: str, name: str) -> None:
+def command(app: App, kind: Literal["protocol", "plugin"], name: str) -> None:
     """Write a small working protocol or plugin, with its test.
 
     NAME is lower-case letters, digits and hyphens. Put a folder before it to write there.
     """
-    from protorun.cli.scaffolding import new_plugin, new_protocol
-
-    written, steps = new_protocol(app, name) if kind == "protocol" else new_plugin(app, name)
+    written = app.runner.scaffold(kind, name)
+    if kind == "protocol":
+        run = ("run", str(written[0]), "--brief", "Should we rewrite it?")
+        steps = [app.command_line(*words) for words in (("test", run[1]), (*run, "--dry-run"), run)]
+    else:
+        look = app.command_line("--plugin", written[1].name, "plugins")
+        enter = shlex.join(["cd", str(written[1].parent)])
+        steps = [enter, look, "pip install --editable '.[test]'", "pytest"]
     emit("\n".join(map(str, written)))
     say("\n".join(["", "Next:", *(f"  {step}" for step in steps)]))

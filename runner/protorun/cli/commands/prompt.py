@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
@@ -8,7 +6,9 @@ from protorun.cli.output import emit
 
 @click.command("prompt")
 @click.argument("run")
-@click.option("--to", metavar="ID", help="The request or seat, where several wait.")
+@click.option(
+    "--to", metavar="ID", help="Which prompt, by its id or its seat, if several are waiting."
+)
 @setup_options()
 @pass_app
 def command(app: App, run: str, to: str | None) -> None:

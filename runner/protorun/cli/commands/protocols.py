@@ -1,12 +1,9 @@
-from __future__ import annotations
-
 import textwrap
 
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.output import emit, emit_json, say
-from protorun.text.escape import printable
+from protorun.cli.output import emit, emit_json, table
 
 
 @click.command("protocols")
@@ -15,19 +12,15 @@ from protorun.text.escape import printable
 @pass_app
 def command(app: App, as_json: bool) -> None:
     """List the installed protocols, and where each came from."""
-    from protorun.cli.inventory import installed_protocols
-
-    listed = installed_protocols(app)
+    listed = app.runner.protocols()
     if as_json:
-        emit_json(listed)
+        emit_json([one.to_dict() for one in listed])
     else:
         rows = [("NAME", "FROM", "ABOUT")]
         for one in listed:
-            about = textwrap.shorten(one["description"] or one["title"], 90, placeholder="…")
-            hides = "".join(f", hides {other['origin']}" for other in one["hides"])
-            origin = one["origin"] + ("" if one["problem"] else hides)
-            rows.append((one["name"], origin, one["problem"] or about))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        emit(printable("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)))
-    for problem in app.registry.problems:
-        say(f"Warning: {problem}")
+            about = textwrap.shorten(one.description or one.title, 90, placeholder="…")
+            hides = "".join(f", hides {other['origin']}" for other in one.hides)
+            origin = one.origin + ("" if one.problem else hides)
+            rows.append((one.name, origin, one.problem or about))
+        emit(table(rows))
+    app.warn_of_plugins()

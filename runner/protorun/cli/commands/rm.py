@@ -1,7 +1,6 @@
-from __future__ import annotations
-
 import click
 
+from protorun.cli.advice import explained
 from protorun.cli.app import App, pass_app, setup_options
 from protorun.cli.output import say
 from protorun.errors import StoreError
@@ -14,12 +13,12 @@ from protorun.errors import StoreError
 def command(app: App, runs: tuple[str, ...]) -> int:
     """Delete each RUN for good. Its forks stay whole."""
     # All are looked up first: a slip removes nothing, and `last` cannot move on to another run.
-    run_ids = dict.fromkeys([app.runner._run_id(run) for run in runs])
+    run_ids = dict.fromkeys([app.runner.find(run) for run in runs])
     code = 0
     for run_id in run_ids:
         try:
             say(f"Removed {app.runner.remove(run_id)}.")
         except StoreError as error:
-            say(f"Error: {error}")
+            say(f"Error: {explained(error)}")
             code = error.exit_code
     return code

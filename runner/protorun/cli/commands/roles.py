@@ -9,20 +9,19 @@ from protorun.cli.output import emit, emit_json, say
 from protorun.errors import UsageError, suggest
 
 if TYPE_CHECKING:
-    from protorun.language.model import Role
+    from protorun import Role
 
 _FIELDS = ("id", "name", "names", "viewpoint", "pick_when", "opponents", "runtime", "model")
 
 
 @click.command("roles")
 @click.argument("role_id", metavar="[ROLE]", required=False)
-@click.option("--all", "every", is_flag=True, help="Include roles that cannot be cast.")
+@click.option("--all", "every", is_flag=True, help="Also list roles that only a protocol can seat.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @setup_options()
 @pass_app
 def command(app: App, role_id: str | None, every: bool, as_json: bool) -> None:
-    """List the roles that a table can seat, or show one ROLE in full."""
-    from protorun.engine.seating import can_play
+    """List the personas for a round table, or show one ROLE in full."""
     from protorun.locations import config_folder
 
     installed = {role.id: role for role in app.runner.roles()}
@@ -30,7 +29,7 @@ def command(app: App, role_id: str | None, every: bool, as_json: bool) -> None:
         raise UsageError(f"There is no role `{role_id}`.", suggest(role_id, installed))
     listed = [role for role in installed.values() if every or role.castable]
     roles = [installed[role_id]] if role_id else listed
-    ready = {role.id: can_play(app.runner._pool, role) for role in roles}
+    ready = {role.id: app.runner.can_play(role) for role in roles}
     if as_json:
         data = [
             {**{name: getattr(role, name) for name in _FIELDS}, "available": ready[role.id]}

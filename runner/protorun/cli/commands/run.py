@@ -1,11 +1,9 @@
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from protorun.cli.app import App, pass_app
-from protorun.cli.run.options import Driving, driving_options
+from protorun.cli.run.options import RunOptions, input_option, run_options
 
 
 @click.command("run")
@@ -15,19 +13,13 @@ from protorun.cli.run.options import Driving, driving_options
     "briefs",
     multiple=True,
     metavar="TEXT|FILE|-",
-    help="What to debate. Several are joined. Default: stdin.",
+    help="The plan or question to debate. Repeat it to join several. Default: stdin.",
 )
-@click.option(
-    "--input",
-    "pairs",
-    multiple=True,
-    metavar="NAME=VALUE|NAME=@FILE",
-    help="Another of the protocol's inputs. May be repeated.",
-)
+@input_option("Set another of the protocol's inputs.")
 @click.option("--run-id", metavar="ID", help="Name the run.")
-@click.option("--seed", type=int, help="Fix the order of shuffled views.")
+@click.option("--seed", type=int, help="Shuffle anonymous answers the same way each time.")
 @click.option("--dry-run", is_flag=True, help="Print every prompt, and call no model.")
-@driving_options
+@run_options
 @pass_app
 def command(
     app: App,
@@ -44,21 +36,21 @@ def command(
     from protorun.cli.inputs import gather_inputs, runtime_options
     from protorun.cli.output import say
     from protorun.cli.output_file import check_destination
-    from protorun.cli.run.advance import drive
+    from protorun.cli.run.advance import advance_run
 
-    driving = Driving(**options)
+    given = RunOptions(**options)
     loaded = app.runner.protocol(protocol)
-    runtime = runtime_options(driving.runtime)
-    if driving.output:
-        check_destination(app, driving.output)
+    runtime = runtime_options(given.runtime)
+    if given.output:
+        check_destination(app, given.output)
     inputs, is_example = gather_inputs(loaded, briefs, pairs)
     if dry_run:
         from protorun.cli.run.dry_run import show_dry_run
 
-        return show_dry_run(app, loaded, inputs, seed, driving)
+        return show_dry_run(app, loaded, inputs, seed, given)
     debate = app.runner.start(
-        loaded, inputs, runtime=runtime, run_id=run_id, seed=seed, yes=driving.yes or is_example
+        loaded, inputs, runtime=runtime, run_id=run_id, seed=seed, yes=given.yes or is_example
     )
-    if not driving.quiet:
+    if not given.quiet:
         say(f"Run {debate.id}: {loaded.name}")
-    return drive(app, debate, driving)
+    return advance_run(app, debate, given)

@@ -4,16 +4,17 @@ import re
 import shutil
 import sys
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
-from protorun.cli.output import emit, emit_json, say
+from protorun.cli.output import emit, emit_json, say, table
 from protorun.errors import UsageError
+from protorun.text.escape import one_line
 
 if TYPE_CHECKING:
-    from protorun.journal.record import RunSummary
+    from protorun import RunSummary
 
 _STATUSES = ("queued", "running", "waiting", "completed", "failed", "interrupted")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -39,7 +40,7 @@ _LEAST_SUBJECT = 20
 @pass_app
 def command(
     app: App,
-    statuses: tuple[str, ...],
+    statuses: tuple[Any, ...],
     protocol: str | None,
     since: str | None,
     before: str | None,
@@ -50,56 +51,43 @@ def command(
 ) -> None:
     """List the stored runs, newest first."""
     earliest, latest = _moment(since, "--since"), _moment(before, "--before")
-    stored = app.runner.runs()
-    runs = [
-        run
-        for run in stored
-        if (not statuses or run.status in statuses)
-        and protocol in (None, run.protocol)
-        and (earliest is None or run.started >= earliest)
-        and (latest is None or "" < run.started < latest)
-        and (search is None or search.casefold() in f"{run.run}\n{run.subject}".casefold())
-    ][:limit]
+    runs = app.runner.runs(
+        status=statuses, protocol=protocol, since=earliest, before=latest, search=search or ""
+    )[:limit]
     if as_json:
         emit_json([run.to_dict() for run in runs])
     elif runs:
-        emit("\n".join([run.run for run in runs] if quiet else _table(runs)))
-    elif stored and not quiet:
+        emit("\n".join(run.run for run in runs) if quiet else _table(runs))
+    elif not quiet and (stored := app.runner.runs()):
         say(f"No run matches. Stored in all: {len(stored)}.")
     elif not quiet:
         say("There are no runs yet. Start one with: protorun run dual-llm")
 
 
-def _moment(text: str | None, flag: str) -> str | None:
-    """The moment as runs' own time stamps write it, which sort as text."""
+def _moment(text: str | None, flag: str) -> datetime | None:
     if text is None:
         return None
     try:
         if ago := re.fullmatch(r"(\d+)([mhdw])", text):
-            moment = datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
-        else:
-            moment = datetime.fromisoformat(text).astimezone(UTC)
+            return datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
+        return datetime.fromisoformat(text).astimezone(UTC)
     except (ValueError, OverflowError):
         hint = "Give a date such as 2026-03-01 or 2026-03-01T14:00, or an age: 30m, 2h, 7d, 1w."
         raise UsageError(f"{flag} {text} is not a time.", hint) from None
-    return moment.isoformat(timespec="microseconds")
 
 
-def _table(runs: list[RunSummary]) -> list[str]:
-    from protorun.cli.terminal.layout import clip
-    from protorun.text.escape import one_line
-
-    rows = [("RUN", "STATUS", "STARTED", "PROTOCOL")]
-    rows += [(run.run, run.status, _local(run.started), one_line(run.protocol)) for run in runs]
-    subjects = ["SUBJECT", *(one_line(run.subject) for run in runs)]
-    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+def _table(runs: list[RunSummary]) -> str:
+    rows = [["RUN", "STATUS", "STARTED", "PROTOCOL", "SUBJECT"]]
+    for run in runs:
+        texts = map(one_line, (run.protocol, run.subject))
+        rows.append([run.run, run.status, _local(run.started), *texts])
+    lines = table(rows).split("\n")
     if sys.stdout.isatty():
-        room = max(_LEAST_SUBJECT, shutil.get_terminal_size().columns - sum(widths))
-        subjects = [clip(subject, room) for subject in subjects]
-    return [
-        ("".join(map(str.ljust, row, widths)) + subject).rstrip()
-        for row, subject in zip(rows, subjects, strict=True)
-    ]
+        from protorun.cli.terminal.layout import clip
+
+        width = max(lines[0].rindex("SUBJECT") + _LEAST_SUBJECT, shutil.get_terminal_size().columns)
+        lines = [clip(line, width) for line in lines]
+    return "\n".join(lines)
 
 
 def _local(stamp: str) -> str:

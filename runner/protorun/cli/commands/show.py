@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
@@ -8,7 +6,9 @@ from protorun.cli.output import emit, emit_json
 
 @click.command("show")
 @click.argument("run")
-@click.option("--json", "as_json", is_flag=True, help="Print the record, not the report.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the whole run as JSON, in place of the report."
+)
 @setup_options()
 @pass_app
 def command(app: App, run: str, as_json: bool) -> None:

@@ -1,7 +1,6 @@
-from __future__ import annotations
-
 import click
 
+from protorun.cli.advice import explained
 from protorun.cli.app import App, pass_app, setup_options
 from protorun.cli.output import emit, say
 from protorun.errors import InvalidFileError, Problem, UsageError
@@ -13,13 +12,13 @@ from protorun.errors import InvalidFileError, Problem, UsageError
 @setup_options()
 @pass_app
 def command(app: App, protocols: tuple[str, ...], strict: bool) -> int:
-    """Check protocols without calling a model."""
+    """Find the mistakes in protocols, without calling a model."""
     code, warned = 0, False
     for reference in protocols:
         try:
-            warnings = _check(app, reference)
+            warnings = app.runner.validate(reference)
         except UsageError as error:
-            say(f"{error}\n")
+            say(f"{explained(error)}\n")
             if isinstance(error, InvalidFileError):
                 say(f"{reference}: {_counted(error.problems, 'fault')}")
             code = error.exit_code
@@ -30,16 +29,6 @@ def command(app: App, protocols: tuple[str, ...], strict: bool) -> int:
         emit(f"{reference}: valid{remark}")
         warned |= bool(warnings)
     return code or (4 if strict and warned else 0)
-
-
-def _check(app: App, reference: str) -> list[Problem]:
-    """The warnings. They are looked for here alone, so that they cost `run` no time."""
-    from protorun.language.checks.unused import find_unused
-    from protorun.language.loading.yaml import parse_yaml, read_source
-
-    protocol = app.runner.protocol(reference)
-    path = app.runner._library.protocol_path(reference)
-    return find_unused(protocol, parse_yaml(read_source(path), str(path)))
 
 
 def _counted(problems: list[Problem], noun: str) -> str:

@@ -1,7 +1,5 @@
 """What Tab offers. A parameter is known by its name, so plugins' commands complete too."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -9,14 +7,14 @@ from functools import partial
 import click
 from click.shell_completion import CompletionItem
 
+from protorun import Pending
 from protorun.cli.app import App
-from protorun.journal.record import Pending
 
 Source = Callable[[App, click.Context, str], Iterable[str]]
 
 
 def _protocols(app: App, context: click.Context, typed: str) -> Iterable[str]:
-    names = [name for name in app.runner._library.names("protocols") if name.startswith(typed)]
+    names = [name for name in app.runner.names("protocol") if name.startswith(typed)]
     # Shells offer either words or files, so the files that are near are given as words.
     near = (name for name in sorted(os.listdir()) if name.endswith((".yaml", ".yml")))
     return [*names, *(name for name in near if ".test." not in name)] if names else ()
@@ -29,12 +27,11 @@ def _runs(app: App, context: click.Context, typed: str) -> Iterable[str]:
 
 def _runtimes(app: App, context: click.Context, typed: str) -> Iterable[str]:
     seat, equals, _ = typed.rpartition("=")
-    names = {*app.registry.names("runtime"), *app.runner._config.runtimes}
-    return (seat + equals + name for name in sorted(names))
+    return (seat + equals + name for name in app.runner.names("runtime"))
 
 
 def _formats(app: App, context: click.Context, typed: str) -> Iterable[str]:
-    return app.registry.names("exporter")
+    return app.runner.names("exporter")
 
 
 def _first_argument(context: click.Context, name: str) -> str:
@@ -96,7 +93,9 @@ def with_completion(command: click.Command) -> click.Command:
         with_completion(inner)
     for parameter in command.params:
         name = next((n for n in parameter.opts if n in _WORDS or n in _WORDS_OR_FILES), None)
-        has_its_own = parameter.type is not click.STRING or parameter._custom_shell_complete
+        has_its_own = (
+            parameter.type is not click.STRING or vars(parameter)["_custom_shell_complete"]
+        )
         if name and not has_its_own:
             vars(parameter)["shell_complete"] = partial(_complete, name)
     return command

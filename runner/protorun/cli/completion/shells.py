@@ -1,7 +1,5 @@
 """click's completion for bash and zsh, taught the words that have `=` or `:` in them."""
 
-from __future__ import annotations
-
 import re
 
 from click.shell_completion import BashComplete, CompletionItem, ZshComplete, add_completion_class

@@ -1,28 +1,26 @@
 """Printing a dry run."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
-from protorun.api.preview.dry_run import MOST_PASSES, DryRun, dry_run
+from protorun import Protocol
+from protorun.api.preview.dry_run import MOST_PASSES, DryRun
 from protorun.cli.app import App
 from protorun.cli.output import emit, emit_json, say
-from protorun.cli.run.options import Driving
-from protorun.language.model import Protocol
+from protorun.cli.run.options import RunOptions
 
 
 def show_dry_run(
-    app: App, protocol: Protocol, inputs: Mapping[str, str], seed: int | None, driving: Driving
+    app: App, protocol: Protocol, inputs: Mapping[str, str], seed: int | None, given: RunOptions
 ) -> int:
-    result = asyncio.run(dry_run(protocol, inputs, app.registry, seed or 0))
-    if driving.as_json:
+    result = asyncio.run(app.runner.dry_run(protocol, inputs, seed=seed or 0))
+    if given.as_json:
         emit_json({"dry_run": True, "protocol": protocol.name, **asdict(result)})
     else:
         emit("\n\n".join(_paragraphs(protocol, result)))
-    if driving.output:
-        say(f"A dry run has no report, so {driving.output} was not written.")
+    if given.output:
+        say(f"A dry run has no report, so {given.output} was not written.")
     for failure in result.failures:
         say(f"The dry run stopped. {failure}")
     return 1 if result.failures else 0

@@ -1,24 +1,14 @@
 """`--events`: every event of a run as a line of JSON."""
 
-from __future__ import annotations
-
-import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from protorun.cli.output import say
+from protorun.api.live_state import EventData, Observer
+from protorun.cli.output import say, write_event
 from protorun.errors import UsageError
-from protorun.journal.journal import Observer
-from protorun.journal.state import Event
-
-
-def write_event(stream: TextIO, event: Event) -> None:
-    # In ASCII, no character can command a terminal or pass for the end of a line.
-    stream.write(json.dumps(event) + "\n")
-    stream.flush()
 
 
 @contextmanager
@@ -27,7 +17,7 @@ def event_log(destination: str) -> Iterator[Observer]:
     stream = sys.stdout if destination == "-" else _open_private(destination)
     broken = False
 
-    def observe(event: Event) -> None:
+    def observe(event: EventData) -> None:
         nonlocal broken
         try:
             if not broken:

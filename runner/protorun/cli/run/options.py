@@ -3,25 +3,45 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from protorun.cli.app import options, setup_options
+from protorun.cli.app import Command, options, setup_options
 from protorun.errors import UsageError
+
+if TYPE_CHECKING:
+    from protorun import Budget
 
 runtime_option = click.option(
     "--runtime",
     multiple=True,
     metavar="[SEAT=]NAME[:MODEL]",
-    help="Who plays one seat, or all the others. May be repeated.",
+    help="Use this model for SEAT, or for every seat that has none. May be repeated.",
 )
 
 budget_options = options(
-    click.option("--max-calls", type=click.IntRange(0), metavar="N", help="Stop at N calls."),
-    click.option("--max-tokens", type=click.IntRange(0), metavar="N", help="Stop at N tokens."),
-    click.option("--max-cost", type=click.FloatRange(0), metavar="X", help="Stop at this cost."),
+    click.option(
+        "--max-calls",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Stop after N model calls. You can resume.",
+    ),
+    click.option(
+        "--max-tokens",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Stop after about N tokens. You can resume.",
+    ),
+    click.option(
+        "--max-cost",
+        type=click.FloatRange(0),
+        metavar="X",
+        help="Stop at about this cost. You can resume.",
+    ),
 )
 
 output_option = click.option(
@@ -38,17 +58,46 @@ answer_options = options(
         "fields",
         multiple=True,
         metavar="NAME=VALUE",
-        help="A field of the choice, or the answer to a ledger entry by its id. May be repeated.",
+        help="A value for the choice, or your answer to a point: C1=TEXT. May be repeated.",
     ),
 )
 
-driving_options = options(
+
+def input_option(help: str) -> Callable[[Command], Command]:
+    metavar = "NAME=VALUE|NAME=@FILE"
+    return click.option(
+        "--input", "pairs", multiple=True, metavar=metavar, help=f"{help} May be repeated."
+    )
+
+
+def jobs_option(help: str) -> Callable[[Command], Command]:
+    bounds = click.IntRange(1, 1000)
+    return click.option(
+        "--jobs", "-j", type=bounds, default=8, show_default=True, metavar="N", help=help
+    )
+
+
+yes_option = click.option(
+    "--yes",
+    "-y",
+    is_flag=True,
+    help="Do not stop to ask: take each default answer. The report says so.",
+)
+
+run_options = options(
     runtime_option,
-    click.option("--yes", "-y", is_flag=True, help="Take each gate's default, on the record."),
+    yes_option,
     click.option("--strict", is_flag=True, help="Exit with 4 if the run ends with warnings."),
-    click.option("--json", "as_json", is_flag=True, help="Print the record, not the report."),
+    click.option(
+        "--json",
+        "as_json",
+        is_flag=True,
+        help="Print the whole run as JSON, in place of the report.",
+    ),
     output_option,
-    click.option("--quiet", "-q", is_flag=True, help="Show only warnings, errors and gates."),
+    click.option(
+        "--quiet", "-q", is_flag=True, help="Show only warnings, errors and questions for you."
+    ),
     click.option(
         "--events",
         is_flag=False,
@@ -63,15 +112,24 @@ driving_options = options(
 
 
 @dataclass(frozen=True)
-class Driving:
+class Limits:
+    max_calls: int | None
+    max_tokens: int | None
+    max_cost: float | None
+
+    def budget(self) -> Budget:
+        from protorun import Budget
+
+        return Budget(max_calls=self.max_calls, max_tokens=self.max_tokens, max_cost=self.max_cost)
+
+
+@dataclass(frozen=True)
+class RunOptions(Limits):
     runtime: tuple[str, ...]
     yes: bool
     strict: bool
     as_json: bool
     output: Path | None
-    max_calls: int | None
-    max_tokens: int | None
-    max_cost: float | None
     quiet: bool
     events: str | None
 

@@ -1,21 +1,20 @@
 """The lines of the live view. Others' text only ever enters as rich Text, which reads no markup."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from protorun.cli.terminal.board import Board, Flight, Lane
+from protorun import Call, Record, RoundPass, Usage
+from protorun.api.live_state import Flight, Lane, LiveState
 from protorun.cli.terminal.layout import clip, pad, wrap
 from protorun.cli.terminal.progress import Remark, title_of
-from protorun.journal.record import Record, RoundPass, Usage
-from protorun.text.escape import one_line, printable
+from protorun.ids import PassId
+from protorun.text.escape import one_line
 from protorun.text.outline import outline
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -122,17 +121,17 @@ class Drawing:
             )
             yield from self.remark(Remark("note", f"Ledger: {', '.join(spans)}"))
 
-    def moment(self, board: Board, height: int, elapsed: float) -> list[Text]:
+    def moment(self, state: LiveState, height: int, elapsed: float) -> list[Text]:
         """The part that moves: the seats, the rounds and the totals, within `height` rows."""
-        footer = [Text(), self._trail(board.current), self._totals(board, elapsed)]
-        if (opened := board.current) is None:
+        footer = [Text(), self._trail(state.current), self._totals(state, elapsed)]
+        if (opened := state.current) is None:
             return footer
-        lanes, room = list(board.lanes.values()), max(1, height - len(footer))
+        lanes, room = list(state.lanes.values()), max(1, height - len(footer))
         if len(lanes) > room:
             lanes = sorted(lanes, key=lambda lane: not lane.flights)[: room - 1]
-            footer.insert(0, Text(f"    and {len(board.lanes) - len(lanes)} more", "dim"))
+            footer.insert(0, Text(f"    and {len(state.lanes) - len(lanes)} more", "dim"))
         # An equal share for each, so that nothing jumps as seats start and finish.
-        rows = min(_MOST_TEXT_ROWS, room // max(1, len(board.lanes)) - 1)
+        rows = min(_MOST_TEXT_ROWS, room // max(1, len(state.lanes)) - 1)
         names = self._name_width(opened)
         lines = [line for lane in lanes for line in self._lane(opened, lane, names, max(0, rows))]
         return [*lines, *footer]
@@ -182,11 +181,13 @@ class Drawing:
     def _seconds(self, opened: RoundPass, turns: set[str]) -> float:
         """The longest that one of the turns took, its repairs and checks included."""
         taken = dict.fromkeys(turns, 0.0)
-        prefix = f"{opened.id}."
-        calls = (call for call in reversed(self.record.calls))
+
+        def is_inside(call: Call) -> bool:
+            return PassId.of_turn(call.id) == opened.key
+
         # A follower's record can be ahead of the pass that is being drawn.
-        first = next((call for call in calls if call.id.startswith(prefix)), None)
-        for call in [first, *takewhile(lambda c: c.id.startswith(prefix), calls)] if first else ():
+        recent = dropwhile(lambda call: not is_inside(call), reversed(self.record.calls))
+        for call in takewhile(is_inside, recent):
             if call.turn in taken:
                 taken[call.turn] += call.seconds or 0
         return max(taken.values())
@@ -231,7 +232,7 @@ class Drawing:
         return doing + took + again, "yellow" if flight.purpose == "repair" else ""
 
     def _streamed(self, flight: Flight, rows: int) -> list[str]:
-        lines = printable(flight.text).splitlines()
+        lines = flight.text.splitlines()
         if flight.preparing:
             lines = [flight.preparing]
             if flight.fraction is not None:
@@ -268,11 +269,11 @@ class Drawing:
                 return line
             first, last = (first + 1, last) if at - first >= last - 1 - at else (first, last - 1)
 
-    def _totals(self, board: Board, elapsed: float) -> Text:
-        usage, opened = self.record.usage, board.current
+    def _totals(self, state: LiveState, elapsed: float) -> Text:
+        usage, opened = self.record.usage, state.current
         facts = [_clock(elapsed)]
         if opened and len(opened.seats) > 1:
-            busy = {lane.seat for lane in board.lanes.values() if lane.flights}
+            busy = {lane.seat for lane in state.lanes.values() if lane.flights}
             answered = {turn.seat for turn in opened.turns} - busy
             facts.append(f"{len(answered)}/{len(opened.seats)} answered")
         facts.append(_plural(usage.calls, "call"))

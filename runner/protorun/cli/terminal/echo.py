@@ -1,7 +1,5 @@
 """Keeping stray keys off the screen."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

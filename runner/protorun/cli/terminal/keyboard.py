@@ -1,22 +1,26 @@
 """Reading from a terminal. Prompts and echo go to stderr, so that stdout can be redirected."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 
 from prompt_toolkit import PromptSession
+from prompt_toolkit.input import create_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
-from protorun.text.escape import printable
+from protorun.cli.output import say
+
+_PROMPT = "> "
 
 
-def _ask(prompt: str, **options: Any) -> str:
-    output = create_output(sys.stderr)
+def _ask(question: str, **options: Any) -> str:
+    keys, output = create_input(), create_output(sys.stderr)
     # Asking where the cursor is only serves menus, and some terminals never answer.
     vars(output)["enable_cpr"] = False
-    return PromptSession[str](output=output).prompt(printable(prompt), **options)
+    with keys.raw_mode():
+        # Plainly and once, for a script that waits for it: the editor redraws its own line.
+        say(f"{question}\n{_PROMPT}" if question else _PROMPT, end="\r")
+        return PromptSession[str](input=keys, output=output).prompt(_PROMPT, **options)
 
 
 def read_line(prompt: str) -> str:
@@ -45,4 +49,4 @@ def read_block() -> str:
     def tab(event: KeyPressEvent) -> None:
         event.current_buffer.insert_text("\t")
 
-    return _ask("> ", multiline=True, key_bindings=keys, prompt_continuation="")
+    return _ask("", multiline=True, key_bindings=keys, prompt_continuation="")

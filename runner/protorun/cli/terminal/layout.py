@@ -1,7 +1,5 @@
 """Fitting text to a terminal's columns, where a Chinese character takes two."""
 
-from __future__ import annotations
-
 import re
 
 from rich.cells import cell_len, set_cell_size

@@ -3,8 +3,6 @@
 Only a terminal imports this module, and with it rich.
 """
 
-from __future__ import annotations
-
 import asyncio
 import select
 import sys
@@ -17,12 +15,11 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from protorun.cli.terminal.board import Board
+from protorun import Record
+from protorun.api.live_state import EventData, LiveState
 from protorun.cli.terminal.drawing import Drawing
 from protorun.cli.terminal.echo import keys_ignored
 from protorun.cli.terminal.progress import remarks
-from protorun.journal.record import Record
-from protorun.journal.state import Event
 
 _FRAME_SECONDS = 0.1
 # The heading of the round, the blank line above it, and the cursor's own line.
@@ -36,7 +33,7 @@ def _block(lines: Iterable[Text]) -> Text:
 class LiveView:
     def __init__(self, record: Record, stream: TextIO, elapsed: float = 0) -> None:
         self.record = record
-        self.board = Board(record)
+        self.state = LiveState(record)
         self._stream = stream
         self._console = Console(file=stream, force_terminal=True, markup=False, highlight=False)
         self._settled: list[Text] = []
@@ -47,8 +44,8 @@ class LiveView:
         # A terminal that takes a sign for wider than it is must not wrap the line.
         return Drawing(self.record, self._console.width - 2)
 
-    def __call__(self, event: Event) -> None:
-        before = self.board.current
+    def __call__(self, event: EventData) -> None:
+        before = self.state.current
         if event["type"] != "call.text":
             self._head()
             drawing = self._drawing()
@@ -57,10 +54,10 @@ class LiveView:
                 self._settled += drawing.outcome(before)
             for remark in remarks(event):
                 self._settled += drawing.remark(remark)
-        self.board(event)
+        self.state(event)
 
     def _head(self) -> None:
-        if (opened := self.board.current) and opened.id != self._headed:
+        if (opened := self.state.current) and opened.id != self._headed:
             self._headed = opened.id
             self._settled += self._drawing().heading(opened.id, opened.round)
 
@@ -76,7 +73,7 @@ class LiveView:
 
     def _draw_frame(self, live: Live, elapsed: float) -> None:
         self._head()
-        lines = self._drawing().moment(self.board, self._console.height - _ROWS_LEFT_FREE, elapsed)
+        lines = self._drawing().moment(self.state, self._console.height - _ROWS_LEFT_FREE, elapsed)
         # One write for the whole frame, so that it does not flicker.
         with self._console:
             live.update(_block(lines), refresh=not self._settled)

@@ -1,13 +1,11 @@
 """Progress in words: as plain lines, and the remarks that the live view shares with them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from protorun import Record
+from protorun.api.live_state import EventData, preparation
 from protorun.cli.output import say
-from protorun.journal.record import Record, RoundPass
-from protorun.journal.state import Event
 from protorun.text.escape import one_line
 
 _TOLD_NOTICES = ("default", "dropped", "substituted")
@@ -22,7 +20,7 @@ class Remark(NamedTuple):
     text: str
 
 
-def remarks(event: Event) -> Iterator[Remark]:
+def remarks(event: EventData) -> Iterator[Remark]:
     """What in the event did not go the plain way."""
     match event["type"]:
         case "call.retry":
@@ -52,19 +50,7 @@ def title_of(record: Record, round_id: str) -> str:
     return one_line(next(step["title"] for step in record.plan if step["id"] == round_id))
 
 
-def open_pass(record: Record) -> RoundPass | None:
-    """The pass under way, if it is one in which models work."""
-    last = record.rounds[-1] if record.rounds else None
-    return last if last and last.status == "open" and last.kind in ("ask", "judge") else None
-
-
-def preparation(event: Event) -> str:
-    done, total = event["done"] or 0, event["total"]
-    size = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total else ""
-    return one_line(event["message"]) + size
-
-
-def say_warnings(event: Event) -> None:
+def say_warnings(event: EventData) -> None:
     for remark in remarks(event):
         if remark.tone == "warning":
             say(remark.text)
@@ -75,7 +61,7 @@ class PlainProgress:
         self.record, self.write = record, write
         self._tenths: dict[str, int] = {}
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: EventData) -> None:
         match event["type"]:
             case "round.opened" if event["kind"] in ("ask", "judge"):
                 self.announce(event["id"], event["round"])

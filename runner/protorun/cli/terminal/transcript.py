@@ -1,17 +1,15 @@
 """All that a seat says, printed as it is said."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from protorun import Record
+from protorun.api.live_state import EventData
 from protorun.cli.output import can_draw
 from protorun.cli.terminal.layout import wrap
 from protorun.cli.terminal.progress import remarks
-from protorun.journal.record import Record
-from protorun.journal.state import Event
 from protorun.text.escape import one_line
 from protorun.text.streaming import readable
 
@@ -50,7 +48,7 @@ class Transcript:
         for call in {call.seat: call for call in own}.values():
             self({"type": "call.finished", **call.to_dict()})
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: EventData) -> None:
         kind = event["type"]
         if kind.startswith("call.") and event["purpose"] in _OWN_WORDS:
             said = self._said(event)
@@ -66,7 +64,7 @@ class Transcript:
             self._queue.append(_Said("", "\n".join(told), over=True))
         self._print()
 
-    def _said(self, event: Event) -> _Said:
+    def _said(self, event: EventData) -> _Said:
         known = self._calls.get(event["id"])
         if known is None or known[1].over:
             name = next(seat.name for seat in self.record.seats if seat.id == event["seat"])

@@ -1,7 +1,5 @@
 """Limits on what may be spent."""
 
-from __future__ import annotations
-
 import asyncio
 from dataclasses import KW_ONLY, dataclass, field
 
@@ -29,6 +27,10 @@ class Budget:
     _under_way: int = field(default=0, init=False)
     _waiting: list[asyncio.Future[None]] = field(default_factory=list, init=False, repr=False)
     _runs: set[str] = field(default_factory=set, init=False)
+
+    @property
+    def _has_limits(self) -> bool:
+        return (self.max_calls, self.max_tokens, self.max_cost) != (None, None, None)
 
     def _include(self, record: Record) -> None:
         if record.run not in self._runs:
@@ -60,31 +62,33 @@ class Budget:
         unknown = spent.input_tokens is None or spent.output_tokens is None
         tokens = None if unknown else (spent.input_tokens or 0) + (spent.output_tokens or 0)
         room = True
-        for flag, used, limit in (
-            ("--max-calls", spent.calls, self.max_calls),
-            ("--max-tokens", tokens, self.max_tokens),
+        for what, used, limit in (
+            ("calls", spent.calls, self.max_calls),
+            ("tokens", tokens, self.max_tokens),
             # Rounded, so that ten calls at 0.1 do reach a limit of 1.
-            ("--max-cost", spent.cost and round(spent.cost, 9), self.max_cost),
+            ("cost", spent.cost and round(spent.cost, 9), self.max_cost),
         ):
             if limit is None:
                 continue
             if used is None:
-                raise _cannot_keep(flag, tokens_known=not unknown)
+                raise _cannot_keep(what, tokens_known=not unknown)
             if used >= limit:
-                message = f"The budget is spent: {used:.12g} against {flag} {limit:.12g}."
-                raise BudgetError(message, "Resume with a higher limit, or with none.")
+                message = (
+                    f"The budget is spent: {used:.12g} against a limit of {limit:.12g} on {what}."
+                )
+                raise BudgetError(
+                    message, "Resume with a higher limit, or with none.", code=f"max_{what}"
+                )
             # Before any call has finished, one alone could cost the whole limit.
-            each = used / spent.calls if spent.calls else 1 if flag == "--max-calls" else limit
+            each = used / spent.calls if spent.calls else 1 if what == "calls" else limit
             room &= not self._under_way or used + each * self._under_way < limit
         return room
 
 
-def _cannot_keep(flag: str, *, tokens_known: bool) -> BudgetError:
+def _cannot_keep(what: str, *, tokens_known: bool) -> BudgetError:
+    unknown = "cost" if tokens_known else "token count"
+    message = f"The limit on {what} cannot be kept: a call's {unknown} is unknown."
     if not tokens_known:
-        message = f"{flag} cannot be kept: a call's token count is unknown."
-        return BudgetError(message, "Resume with --max-calls in its place.")
-    return BudgetError(
-        f"{flag} cannot be kept: a call's cost is unknown.",
-        "Resume with --max-tokens or --max-calls in its place. "
-        "For later runs, set `prices` in the runtime's configuration.",
-    )
+        return BudgetError(message, "Limit the calls instead.", code="unknown_tokens")
+    hint = "Limit the tokens or calls instead, or set `prices` in the runtime's configuration."
+    return BudgetError(message, hint, code="unknown_cost")

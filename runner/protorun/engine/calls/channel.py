@@ -1,7 +1,5 @@
 """What every runtime gets from the runner: a queue, time-outs, retries, prices and redaction."""
 
-from __future__ import annotations
-
 import asyncio
 import math
 import random
@@ -84,7 +82,9 @@ class Channel:
                     tries = f" (tried {len(retries) + 1} times)" if retries else ""
                     if error.retryable and (error.retry_after or 0) > _LONGEST_WAIT:
                         tries += f" The service asks for a wait of {error.retry_after:,.0f} s."
-                    raise CallError(message + tries, self.redact(error.hint)) from None
+                    raise CallError(
+                        message + tries, self.redact(error.hint), code=error.code
+                    ) from None
                 retries.append(message)
                 listener({"type": "call.retry", "message": message, "wait": wait})
                 await asyncio.sleep(wait)
@@ -145,7 +145,7 @@ class Channel:
         except (CallError, AwaitingPerson):
             raise
         except ProtorunError as error:
-            raise CallError(error.message, error.hint) from None
+            raise CallError(error.message, error.hint, code=error.code) from None
         except Exception as error:
             if timer.expired():
                 raise self._timed_out(stalled=timer.when() != deadline) from None

@@ -1,28 +1,15 @@
 """The runtimes that a process has set up, shared by all of its runs."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
 from protorun.config import Config
 from protorun.engine.calls.channel import Channel, Policy
 from protorun.errors import UsageError, describe_crash, suggest
+from protorun.journal.events import Assignment
 from protorun.plugin.registry import Registry
 
 _POLICY_KEYS = {item.name for item in fields(Policy)}
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """A runtime by the user's name for it, the runtime that this name uses, and the model."""
-
-    runtime: str
-    use: str
-    model: str | None
-
-    def __str__(self) -> str:
-        return f"{self.runtime}:{self.model}" if self.model else self.runtime
 
 
 class RuntimePool:
@@ -61,7 +48,8 @@ class RuntimePool:
                 if check := getattr(channel.runtime, "check", None):
                     check(key[1])
             except UsageError as error:
-                raise UsageError(*map(channel.redact, (error.message, error.hint))) from None
+                message, hint = map(channel.redact, (error.message, error.hint))
+                raise UsageError(message, hint, code=error.code) from None
             except Exception as error:
                 message = f"The runtime `{name}` could not be checked."
                 raise UsageError(message, channel.redact(describe_crash(error))) from None

@@ -1,7 +1,5 @@
 """Blanking a runtime's secrets out of whole texts and out of streams."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 # A shorter "secret", such as the key `none` that local servers take, would blank ordinary words.

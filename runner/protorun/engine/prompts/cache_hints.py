@@ -3,39 +3,25 @@
 A cache charges for what it stores, so it is offered only what another call could read.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from protorun.engine.context import Walk
+from protorun.engine.context import Trail, Walk
+from protorun.engine.prompts.task import Task
 from protorun.language.computed import whole_expression
 from protorun.language.model import AskRound, Schema
 from protorun.language.schemas.subschemas import COMPUTABLE, subschemas
 from protorun.text.paths import copied, lookup
 
-if TYPE_CHECKING:
-    from protorun.engine.replies.turn import Task
-
 # A name in an expression, unless it is an attribute or starts a string.
 _NAME = re.compile(r"""(?<![\w.'"])\w+""")
 
 
-@dataclass
-class Trail:
-    """One seat's prompts in one round, as far as they have been compared."""
-
-    turns: int = 0
-    prompt: str = ""
-    prefixes: tuple[int, ...] = ()
-
-    def extended(self, prompt: str, preamble: int) -> tuple[int, ...]:
-        """Old ends are kept, since a cache finds a prefix only if it is divided as before."""
-        end = _end_of_shared_lines(self.prompt, prompt)
-        ends = (length for length in (*self.prefixes, end) if preamble < length <= end)
-        return tuple(dict.fromkeys((preamble, *ends)))
+def _extended(trail: Trail, prompt: str, preamble: int) -> tuple[int, ...]:
+    """Old ends are kept, since a cache finds a prefix only if it is divided as before."""
+    end = _end_of_shared_lines(trail.prompt, prompt)
+    ends = (length for length in (*trail.prefixes, end) if preamble < length <= end)
+    return tuple(dict.fromkeys((preamble, *ends)))
 
 
 def _other_outputs(walk: Walk, task: Task) -> list[Schema | None]:
@@ -70,9 +56,9 @@ def stable_prefixes(walk: Walk, task: Task, prompt: str, preamble: int) -> tuple
     for _, turn in spoken[trail.turns :]:
         if call := walk.state.calls.get(f"{turn.id}/1"):
             earlier = call.messages[0]["content"]
-            trail.prefixes, trail.prompt = trail.extended(earlier, preamble), earlier
+            trail.prefixes, trail.prompt = _extended(trail, earlier, preamble), earlier
     trail.turns = len(spoken)
-    return trail.extended(prompt, preamble)
+    return _extended(trail, prompt, preamble)
 
 
 def _end_of_shared_lines(earlier: str, prompt: str) -> int:

@@ -1,7 +1,5 @@
 """The form in which each kind of thing appears in a view. What is not copied here is not seen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -56,7 +54,7 @@ def spoken(
     if isinstance(thing, Turn):
         output = _limited(thing.output, view)
         data.update(
-            id=f"{within.id}.{label}" if label else thing.id, output=output, item=thing.item
+            id=within.key.turn(label) if label else thing.id, output=output, item=thing.item
         )
         iteration = thing.iteration if within.loop_path else None
         item = thing.item if isinstance(thing.item, str | int) else None

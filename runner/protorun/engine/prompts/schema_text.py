@@ -1,7 +1,5 @@
 """Describing an output schema in a prompt, in far fewer tokens than the schema itself."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from functools import lru_cache

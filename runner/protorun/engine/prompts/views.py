@@ -1,7 +1,5 @@
 """All that one seat can see in one round. Nothing else of the run ever reaches a prompt."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +7,6 @@ from itertools import groupby, islice, takewhile
 from typing import Any
 
 from protorun.engine.context import Walk
-from protorun.engine.ledger import wording
 from protorun.engine.prompts import elements as shown
 from protorun.journal.record import LedgerEntry, RoundPass, Seat, Turn
 from protorun.language.model import AskRound, View
@@ -35,6 +32,8 @@ class Sight:
         self.walk, self.state = walk, walk.state
         self.round, self.opened, self.seat = round_, opened, seat
         found = {view.name: self._select(view) for view in round_.views}
+        # What each view's elements were made from. A template never sees this.
+        self.origins: dict[str, list[Turn | LedgerEntry | Shown]] = {}
         self._rank = self._seat_order(found, reverse)
         self._labels = self._label_seats(found)
         self.aliases = {label: seat_id for seat_id, label in self._labels.items()}
@@ -181,8 +180,9 @@ class Sight:
             table = self.state.record.rounds[item.position].seats
             return item.position, table.index(item.seat) * (-1 if reverse else 1)
 
-        dressed = ShownList()
-        for item in sorted(found, key=place):
+        dressed, found = ShownList(), sorted(found, key=place)
+        self.origins[view.name] = [item.thing for item in found]
+        for item in found:
             if isinstance(item.thing, Shown):
                 dressed.append(item.thing)
                 continue
@@ -208,6 +208,11 @@ def _passes_filters(entry: LedgerEntry, view: View) -> bool:
         and (view.statuses is None or entry.status in view.statuses)
         and view.answered in (None, bool(entry.rulings))
     )
+
+
+def wording(entry: LedgerEntry) -> tuple[str, str]:
+    """Equal for entries that repeat each other, but for case, spacing and a final full stop."""
+    return entry.kind, " ".join(entry.text.casefold().split()).rstrip(".。")
 
 
 def _without_repeats(entries: Iterable[_Found]) -> Iterable[_Found]:

@@ -1,17 +1,15 @@
 """One model call as a journalled effect: read if it is recorded, else made and made durable."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from protorun.engine.calls.budget import BudgetError
-from protorun.engine.calls.pool import Assignment
 from protorun.engine.context import Suspended, Walk
 from protorun.errors import CallError
-from protorun.journal.journal import notice
-from protorun.journal.record import Call, RoundPass
+from protorun.journal import events
+from protorun.journal.events import Assignment, notice
+from protorun.journal.record import Call, RoundPass, SentCall
 from protorun.limits import MAX_CALLS_PER_RUN
 from protorun.plugin.runtime import AwaitingPerson, Request
 
@@ -47,32 +45,24 @@ async def make_call(walk: Walk, caller: Caller, request: Request) -> Call:
         else:
             journal.tell({**about, "runtime": assignment.runtime, **event})
 
-    asked = {
-        **about,
-        "runtime": assignment.runtime,
-        "model": assignment.model,
-        "system": request.system,
-        "messages": request.messages,
-    }
+    who = (request.purpose, caller.turn, caller.seat, assignment.runtime, assignment.model)
+    sent = SentCall(request.id, *who, request.system, list(request.messages))
     try:
         channel = walk.seating.pool.channel(assignment.runtime)
         exchange = await channel.call(request, walk.budget, listen)
     except AwaitingPerson:
-        waiting = {"id": request.id, "kind": "reply", "iteration": caller.opened.iteration}
-        place = {"seat": caller.seat, "round": caller.opened.round}
-        journal.write("request.opened", **waiting, **place, prompt=request.as_text(), call=asked)
+        place = (caller.opened.round, caller.opened.iteration)
+        journal.write(
+            events.ReplyRequested(request.id, "reply", *place, request.as_text(), caller.seat, sent)
+        )
         raise Suspended from None
     except CallError as error:
-        raise CallError(f"{assignment} failed: {error.message}", error.hint) from None
+        raise CallError(
+            f"{assignment} failed: {error.message}", error.hint, code=error.code
+        ) from None
     reply = exchange.reply
-    journal.write(
-        "call.finished",
-        **{**asked, "model": reply.model or assignment.model},
-        text=reply.text,
-        finish=reply.finish,
-        seconds=exchange.seconds,
-        retries=exchange.retries,
-        usage=exchange.usage.to_dict(),
-    )
+    sent.model = reply.model or sent.model
+    how = (reply.finish, exchange.seconds, exchange.retries)
+    journal.write(events.CallFinished(sent, reply.text, exchange.usage, *how))
     await journal.sync()
     return state.calls[request.id]

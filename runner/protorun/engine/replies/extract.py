@@ -1,7 +1,5 @@
 """Finding the answer in a reply. Wrappings are tolerated and noted; nothing is ever filled in."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,30 +1,15 @@
 """What follows from the validators' findings: repair, drop, flag or fail. No I/O."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
+from protorun.journal.events import Finding
 from protorun.journal.record import Annotation
 from protorun.language.model import Schema
 from protorun.language.schemas.validate import schema_faults
 from protorun.text import paths
 from protorun.text.paths import Path
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A Fault or a Mark as it is journalled. `kind` is `fault`, `advice` or `mark`."""
-
-    kind: str
-    path: Path
-    status: str
-    message: str
-    data: Any = None
-
-    def __str__(self) -> str:
-        return f"{paths.dotted(self.path)}: {self.message}" if self.path else self.message
 
 
 @dataclass(frozen=True)
@@ -77,16 +62,20 @@ def settle(
                 kept += [(review.validator, fault) for fault in faults]
                 break
             elif action == "fail" or can_repair:
-                result.faults += [*map(str, faults), *advice]
+                result.faults += [*map(_worded, faults), *advice]
                 result.fatal |= action == "fail"
                 break
     result.output = paths.without(output, removed) if removed else output
     for validator, finding in kept:
         if (path := paths.after_removal(finding.path, removed)) is not None:
-            kind = "mark" if finding.kind == "mark" else "flag"
-            said = (finding.status, finding.message, finding.data)
+            kind: Literal["mark", "flag"] = "mark" if finding.kind == "mark" else "flag"
+            said = (finding.status, finding.message, finding.data, finding.position)
             result.annotations.append(Annotation(validator, kind, paths.dotted(path), *said))
     return result
+
+
+def _worded(fault: Finding) -> str:
+    return f"{paths.dotted(fault.path)}: {fault.message}" if fault.path else fault.message
 
 
 def _dropped(validator: str, fault: Finding, output: Any) -> Annotation:

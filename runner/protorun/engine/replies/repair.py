@@ -1,19 +1,18 @@
 """Asking until a reply is usable: the repair loop behind every turn, validator and judge."""
 
-from __future__ import annotations
-
 import hashlib
 import inspect
 import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from protorun.engine.calls.pool import Assignment
 from protorun.engine.context import Suspended, Walk
 from protorun.engine.prompts.schema_text import format_instruction
 from protorun.engine.replies.call import Caller, make_call
 from protorun.engine.replies.extract import Reading, read_reply
 from protorun.errors import ProtorunError, UnreadableReplyError, UsageError, describe_crash
+from protorun.journal import events
+from protorun.journal.events import Assignment
 from protorun.journal.record import Call, RoundPass, Seat
 from protorun.language.model import Schema
 from protorun.plugin.runtime import Message, Request
@@ -75,7 +74,7 @@ class Question:
         """Record why, and word the next attempt. Only the latest reply is shown again."""
         self.faults = faults = faults[:_MOST_FAULTS_TOLD]
         if not call.faults:
-            self.walk.journal.write("reply.rejected", call=call.id, faults=faults)
+            self.walk.journal.write(events.ReplyRejected(call.id, faults))
         listing = "\n".join(f"- {fault}" for fault in faults)
         if call.finish == "stop" and call.text.strip():
             repair = (
@@ -92,7 +91,7 @@ class Question:
         faults = " ".join(self.faults[:3])
         return OutOfAttempts(
             f"{self.caller.assignment} gave no usable reply in {tries}. {faults}",
-            "Resume to ask afresh, with another model if need be: --runtime SEAT=NAME[:MODEL].",
+            "Resume to ask afresh, with another model if need be.",
             {self.first.id: self.start + self.attempts},
         )
 
@@ -151,7 +150,7 @@ class PluginContext:
         except UnreadableReplyError as error:
             # A turn journals this with its failure, in one event that no crash can split.
             if self._turn is None:
-                self._walk.journal.write("attempts.spent", spent=self._spent)
+                self._walk.journal.write(events.AttemptsSpent(self._spent))
             raise OutOfAttempts(error.message, error.hint, self._spent) from None
         except (ProtorunError, Suspended):
             raise

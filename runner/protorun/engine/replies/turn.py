@@ -1,42 +1,27 @@
 """One seat's turn: prompt, reply, validators, repairs, and what is finally accepted."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from protorun.engine import ledger
 from protorun.engine.context import Walk
-from protorun.engine.prompts.cache_hints import stable_prefixes, stable_schema
-from protorun.engine.prompts.views import Sight
+from protorun.engine.prompts.request import first_request, output_schema
+from protorun.engine.prompts.task import Task
 from protorun.engine.replies.call import Caller
-from protorun.engine.replies.on_fail import Finding, Review, Settlement, settle
+from protorun.engine.replies.on_fail import Review, Settlement, settle
 from protorun.engine.replies.repair import PluginContext, Question
 from protorun.engine.seating import assignment_of
 from protorun.errors import CallError
-from protorun.journal.journal import notice
-from protorun.journal.record import Annotation, Call, RoundPass, Seat
-from protorun.language.model import AskRound, Schema
-from protorun.language.schemas.subschemas import with_computed
+from protorun.journal import events
+from protorun.journal.codec import converter
+from protorun.journal.events import Finding, notice
+from protorun.journal.record import Annotation, Call, LedgerEntry, Position, Turn
+from protorun.language.model import Schema
 from protorun.language.templates.quoting import Shown
 from protorun.plugin.review import Draft, Fault, Findings, Item, Mark
-from protorun.plugin.runtime import Message, Request
 from protorun.text import paths
 from protorun.text.outline import outline
-
-
-@dataclass(frozen=True)
-class Task:
-    """A turn to be taken. `scope` is all that its templates are given."""
-
-    id: str
-    round: AskRound
-    opened: RoundPass
-    seat: Seat
-    sight: Sight
-    scope: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -87,53 +72,34 @@ async def take_turn(walk: Walk, task: Task) -> None:
     _accept(walk, task, usable, question, told)
 
 
-def output_schema(walk: Walk, task: Task) -> Schema | None:
-    schema, where = task.round.output, f"the output schema of `{task.round.id}`"
-    if schema is None or not task.round.computes_output:
-        return schema
-    return with_computed(schema, lambda text: walk.templates.evaluate(text, task.scope, where))
-
-
-def prompt_parts(walk: Walk, task: Task) -> tuple[str, str, str]:
-    """The system prompt and preamble, which are the same in all a seat's turns, and the prompt."""
-    protocol, seat, render = walk.protocol, task.seat, walk.templates.render
-    if seat.id not in walk.openings:
-        constant = {name: task.scope[name] for name in ("inputs", "seat")}
-        system = (
-            render(protocol.system, constant, "the protocol's `system`"),
-            protocol.roles[seat.role].text if seat.role else "",
-            render(protocol.seats[seat.group].system, constant, f"`system` of `{seat.group}`"),
-        )
-        preamble = render(protocol.preamble, constant, "the protocol's `preamble`")
-        walk.openings[seat.id] = "\n\n".join(filter(None, system)), preamble
-    prompt = render(task.round.prompt, task.scope, f"the prompt of `{task.round.id}`")
-    return *walk.openings[seat.id], prompt
-
-
-def first_request(walk: Walk, task: Task, schema: Schema | None) -> Request:
-    system, preamble, prompt = prompt_parts(walk, task)
-    text = "\n\n".join(filter(None, (preamble, prompt)))
-    guide = None if schema is None else ledger.narrowed(schema, task.round, task.sight.views)
-    return Request(
-        None,
-        system,
-        [Message("user", text)],
-        guide,
-        id=task.id,
-        stable_prefixes=stable_prefixes(walk, task, text, len(preamble)),
-        stable_schema=None if schema is None else stable_schema(walk, task, schema),
-    )
-
-
-def _findings_as_data(output: Any, findings: Findings) -> list[dict[str, Any]]:
+def _findings_as_data(task: Task, output: Any, findings: Findings) -> Any:
     found = []
     for one in findings or ():
         if not isinstance(one, Fault | Mark):
             raise TypeError(f"a validator gives Faults and Marks, not {type(one).__name__}")
-        kind = "mark" if isinstance(one, Mark) else "advice" if one.advisory else "fault"
         path = paths.steps_of(one.path, output) if isinstance(one.path, str) else one.path
-        found.append(asdict(Finding(kind, path, one.status, one.message, one.data)))
-    return found
+        said = (path, one.status, one.message, one.data)
+        if isinstance(one, Mark):
+            found.append(Finding("mark", *said, _position(task, one)))
+        else:
+            found.append(Finding("advice" if one.advisory else "fault", *said))
+    return converter(list[Finding], reading=False)(found)
+
+
+def _position(task: Task, mark: Mark) -> Position | None:
+    """From a place in what the seat was shown to the same place in the record."""
+    match mark.source:
+        case (str(view), int(index), "output" | "item", *below) if view in task.sight.views:
+            origin = task.sight.origins[view][index]
+            if isinstance(origin, Turn):
+                return Position(origin.id, paths.dotted(tuple(below)), *mark.span)
+            if isinstance(origin, LedgerEntry):
+                return Position(
+                    origin.turn, paths.dotted((origin.path, *below)).strip("."), *mark.span
+                )
+        case (name, *_) if name in task.scope["inputs"]:
+            return Position(None, paths.dotted(mark.source), *mark.span)
+    return None
 
 
 async def _review(
@@ -161,13 +127,13 @@ async def _review(
                 iteration=task.opened.iteration,
             )
             context = PluginContext(walk, check.use, task.opened, task.id, task.seat)
-            validate = walk.plugins[task.round.id, index].validate
-            value = await context.run(validate, draft, partial(_findings_as_data, output))
-            walk.journal.write("decided", key=key, value=value)
-        findings = [Finding(**{**f, "path": tuple(f["path"])}) for f in walk.state.decisions[key]]
+            validate = walk.reviewers.validators[task.round.id][index].validate
+            value = await context.run(validate, draft, partial(_findings_as_data, task, output))
+            walk.journal.write(events.Decided(key, value))
+        findings = converter(list[Finding], reading=True)(walk.state.decisions[key])
         reviews.append(Review(check.use, check.on_fail, findings))
     for accounting in task.round.accounts:
-        findings = ledger.accounting_faults(accounting, output, task.sight.views)
+        findings = ledger.accounting_faults(accounting, output, task)
         reviews.append(Review("ledger", accounting.on_fail, findings))
     return reviews
 
@@ -182,7 +148,7 @@ def _add_replaced(final: Settlement, replaced: list[Annotation]) -> None:
 
 
 def _accept(
-    walk: Walk, task: Task, chosen: _Candidate, question: Question, told: list[dict[str, Any]]
+    walk: Walk, task: Task, chosen: _Candidate, question: Question, told: list[events.StoredNotice]
 ) -> None:
     settlement, notices = chosen.settlement, []
     if question.attempts > 1:
@@ -198,29 +164,14 @@ def _accept(
         if note.kind == "flag":
             message = f"{note.validator}{f' at {note.path}' if note.path else ''}: {note.message}"
             notices.append(notice("flagged", message, task.id, warning=True))
-    record_turn(
-        walk,
-        task,
-        runtime=chosen.call.runtime,
-        model=chosen.call.model,
-        output=settlement.output,
-        annotations=[note.to_dict() for note in settlement.annotations],
-        dropped=[note.to_dict() for note in settlement.dropped],
-        repairs=question.attempts - 1,
-        notices=[*notices, *told],
-    )
+    turn = new_turn(task, chosen.call.runtime, chosen.call.model, settlement.output)
+    turn.annotations, turn.dropped = settlement.annotations, settlement.dropped
+    turn.repairs = question.attempts - 1
+    walk.journal.write(events.TurnAccepted(task.opened.id, turn, notices=[*notices, *told]))
 
 
-def record_turn(walk: Walk, task: Task, **content: Any) -> None:
+def new_turn(task: Task, runtime: str, model: str | None, output: Any) -> Turn:
     item = task.scope.get("item")
-    walk.journal.write(
-        "turn.accepted",
-        within=task.opened.id,
-        id=task.id,
-        round=task.round.id,
-        iteration=task.opened.iteration,
-        seat=task.seat.id,
-        item=item.get("id", item) if isinstance(item, Shown) else item,
-        aliases=task.sight.aliases,
-        **content,
-    )
+    item = item.get("id", item) if isinstance(item, Shown) else item
+    who = (task.round.id, task.opened.iteration, task.seat.id, runtime, model)
+    return Turn(task.id, *who, output, item, task.sight.aliases)

@@ -1,18 +1,16 @@
 """What people bring to a waiting run. A faulty answer is refused and never stored."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
 from protorun.errors import UsageError, suggest
-from protorun.journal.journal import Journal, notice
-from protorun.journal.record import Pending, Record, Usage
+from protorun.journal import events
+from protorun.journal.events import notice
+from protorun.journal.journal import Journal
+from protorun.journal.record import Choice, GateAnswer, Pending, Record, Usage
 from protorun.language.inputs import coerce
 from protorun.language.schemas.validate import schema_faults
 from protorun.limits import MAX_REPLY_CHARACTERS
-
-_COMMANDS = {"gate": "answer {} CHOICE", "reply": "reply {} FILE"}
 
 
 def find_pending(record: Record, kind: str | None, request_id: str | None) -> Pending:
@@ -23,30 +21,30 @@ def find_pending(record: Record, kind: str | None, request_id: str | None) -> Pe
         return named[0]
     ids = ", ".join(pending.id for pending in named or record.pending)
     if named:
-        raise UsageError(f"Run {record.run} waits for several: {ids}.", "Say which with --to ID.")
+        raise UsageError(f"Run {record.run} waits for several: {ids}.", code="several_requests")
     if fitting:
         message = f"`{request_id}` is not waiting; it may have been answered already."
         raise UsageError(message, f"Run {record.run} now waits for: {ids}.")
     if record.pending:
-        command = _COMMANDS[record.pending[0].kind].format(record.run)
-        raise UsageError(f"Run {record.run} waits for {ids}.", f"Use: protorun {command}")
-    verb = "show" if record.status in ("completed", "running") else "resume"
+        code = f"awaits_{record.pending[0].kind}"
+        raise UsageError(f"Run {record.run} waits for {ids}.", code=code, run=record.run)
+    code = "not_waiting" if record.status in ("completed", "running") else "needs_resume"
     message = f"Run {record.run} is not waiting for an answer; its status is {record.status}."
     if record.status == "waiting":
         message = f"Run {record.run} has no open question; any earlier one was answered already."
-    raise UsageError(message, f"Use: protorun {verb} {record.run}")
+    raise UsageError(message, code=code, run=record.run)
 
 
-def find_choice(pending: Pending, word: str) -> dict[str, Any]:
+def find_choice(pending: Pending, word: str) -> Choice:
     for choice in pending.choices:
         names = (choice["name"], *choice["aliases"])
         if word.strip().casefold() in (name.casefold() for name in names):
             return choice
     names = tuple(choice["name"] for choice in pending.choices)
-    hint = suggest(word, names)
+    message, hint = f"`{word}` is not a choice at `{pending.id}`.", suggest(word, names)
     if pending.free_text:
-        hint += f' For free text, use: {pending.free_text} --text "..."'
-    raise UsageError(f"`{word}` is not a choice at `{pending.id}`.", hint)
+        raise UsageError(message, hint, code="unknown_choice", choice=pending.free_text)
+    raise UsageError(message, hint)
 
 
 def checked_field(name: str, value: Any, schema: Mapping[str, Any]) -> Any:
@@ -56,7 +54,7 @@ def checked_field(name: str, value: Any, schema: Mapping[str, Any]) -> Any:
     return value
 
 
-def _typed_fields(choice: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+def _typed_fields(choice: Choice, given: Mapping[str, Any]) -> dict[str, Any]:
     for name in given:
         if name not in choice["fields"] and name.upper() not in choice["entries"]:
             known = [*choice["fields"], *choice["entries"]]
@@ -69,7 +67,7 @@ def _typed_fields(choice: Mapping[str, Any], given: Mapping[str, Any]) -> dict[s
             fields[name] = schema["default"]
         else:
             message = f"`{choice['name']}` needs the field `{name}`."
-            raise UsageError(message, f"Add --field {name}=VALUE.")
+            raise UsageError(message, code="missing_field", field=name)
     return fields
 
 
@@ -92,25 +90,16 @@ def record_answer(
         if said.get(entry.id)
     ]
     if choice["text"] == "required" and not text:
-        raise UsageError(f"`{name}` needs some text.", 'Add --text "...".')
+        raise UsageError(f"`{name}` needs some text.", code="missing_text")
     if choice["text"] == "none" and text:
-        raise UsageError(f"`{name}` takes no text.", "Leave out --text, or make another choice.")
+        raise UsageError(f"`{name}` takes no text.", "Leave it out, or make another choice.")
     if choice["entries"] and not (entries or text or fields or by_default):
-        hint = f'Add, for example, --field {choice["entries"][0]}="...".'
-        raise UsageError(f"`{name}` needs an answer to at least one entry.", hint)
+        message = f"`{name}` needs an answer to at least one entry."
+        raise UsageError(message, code="missing_field", field=choice["entries"][0])
     told = notice("default", f"Nobody was asked, and the default `{name}` was taken.", pending.id)
-    journal.write(
-        "gate.answered",
-        id=pending.id,
-        round=pending.round,
-        iteration=pending.iteration,
-        choice=name,
-        text=text,
-        fields=fields,
-        entries=entries,
-        by_default=by_default,
-        notices=[told] if by_default else [],
-    )
+    place = (pending.id, pending.round, pending.iteration)
+    answer = GateAnswer(*place, name, text, fields, by_default, entries)
+    journal.write(events.GateAnswered(answer, notices=[told] if by_default else []))
 
 
 def record_reply(journal: Journal, pending: Pending, text: str) -> None:
@@ -120,5 +109,5 @@ def record_reply(journal: Journal, pending: Pending, text: str) -> None:
     if len(text) > MAX_REPLY_CHARACTERS:
         message = f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long."
         raise UsageError(message, "Check that it is the right file.")
-    unknown = Usage(1, None, None, None, None)
-    journal.write("call.finished", **pending.call, text=text, usage=unknown.to_dict())
+    assert pending.call, "only a request for a reply has a call"
+    journal.write(events.CallFinished(pending.call, text, Usage(1, None, None, None, None)))

@@ -1,22 +1,21 @@
 """The `ask` round: seats speak, together or in turn, and the round closes on a quorum."""
 
-from __future__ import annotations
-
 import asyncio
-from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from protorun.engine import ledger
 from protorun.engine.calls.budget import BudgetError
 from protorun.engine.context import Suspended, Walk
-from protorun.engine.prompts.views import Sight, seat_scope
+from protorun.engine.prompts.request import prompt_parts
+from protorun.engine.prompts.task import Task, tasks_of
 from protorun.engine.replies.repair import OutOfAttempts
-from protorun.engine.replies.turn import Task, prompt_parts, record_turn, take_turn
+from protorun.engine.replies.turn import new_turn, take_turn
 from protorun.errors import CallError, ProtorunError, UnreadableReplyError
-from protorun.journal.journal import notice
-from protorun.journal.record import RoundPass
+from protorun.ids import PassId
+from protorun.journal import events
+from protorun.journal.events import notice
+from protorun.journal.record import Absence, RoundPass
 from protorun.language.model import AskRound
-from protorun.language.templates.render import TemplateError
 from protorun.limits import MAX_CALLS_PER_RUN, MAX_PROMPT_CHARACTERS, MAX_TEMPLATE_OUTPUT
 
 CALLER_RUNTIME = "caller"
@@ -61,22 +60,23 @@ def _check_size(walk: Walk, opened: RoundPass, tasks: list[Task]) -> None:
 def _standing_failures(walk: Walk, opened: RoundPass, needed: int) -> dict[str, ProtorunError]:
     """Seats that failed just before a crash stay absent, if the round can close without them."""
     recent = walk.state.recent_failures
-    seats = {turn: seat for turn, seat in recent.items() if turn.startswith(f"{opened.id}.")}
+    seats = {turn: seat for turn, seat in recent.items() if PassId.of_turn(turn) == opened.key}
     if len(opened.seats) - len(set(seats.values())) < needed:
         return {}
     return {turn: _recorded_failure(walk, turn) for turn in seats}
 
 
 def _recorded_failure(walk: Walk, turn: str) -> ProtorunError:
-    kind = UnreadableReplyError if turn in walk.state.unusable else CallError
-    return kind(walk.state.failures[turn])
+    failure = walk.state.failures[turn]
+    return (UnreadableReplyError if failure.unusable else CallError)(failure.reason)
 
 
 def cut_short(walk: Walk, round_: AskRound, opened: RoundPass) -> None:
     """Close the pass as it stands, with no call. The turns that it has are kept."""
     tasks = [task for seat_id in opened.seats for task in tasks_of(walk, round_, opened, seat_id)]
+    failed = {failure.turn: failure.reason for failure in walk.state.record.failures}
     reasons = {
-        task.id: walk.state.failures.get(task.id, "The round was ended before this seat spoke.")
+        task.id: failed.get(task.id, "The round was ended before this seat spoke.")
         for task in tasks
         if task.id not in walk.state.turns
     }
@@ -87,39 +87,14 @@ def _close(
     walk: Walk, round_: AskRound, opened: RoundPass, tasks: list[Task], reasons: dict[str, str]
 ) -> None:
     absences = [
-        {"turn": task.id, "seat": task.seat.id, "reason": reasons[task.id]}
+        Absence(task.id, round_.id, opened.iteration, task.seat.id, reasons[task.id])
         for task in tasks
         if task.id in reasons
     ]
     changes, warnings = ledger.changes_at_close(walk.state, round_, tasks)
-    walk.close(
-        opened,
-        turns=[task.id for task in tasks],
-        absences=[{**a, "round": round_.id, "iteration": opened.iteration} for a in absences],
-        ledger=changes,
-        notices=[
-            *(notice("absent", a["reason"], a["turn"], warning=True) for a in absences),
-            *warnings,
-        ],
-    )
-
-
-def tasks_of(walk: Walk, round_: AskRound, opened: RoundPass, seat_id: str) -> Iterator[Task]:
-    seat = walk.state.seats[seat_id]
-    number = 0
-    for reverse in (False, True) if round_.both_orders else (False,):
-        sight = Sight(walk, round_, opened, seat, reverse)
-        scope = {**seat_scope(walk, seat), "iteration": opened.iteration, **sight.views}
-        scopes = [scope]
-        if round_.for_each:
-            items = walk.templates.evaluate(round_.for_each, scope, f"`for_each` of `{round_.id}`")
-            if not isinstance(items, list):
-                raise TemplateError(f"`for_each` of `{round_.id}` must give a list.", "Correct it.")
-            scopes = [{**scope, "item": item} for item in items]
-        for one in scopes:
-            number += 1
-            suffix = f".{number}" if round_.for_each or round_.both_orders else ""
-            yield Task(f"{opened.id}.{seat_id}{suffix}", round_, opened, seat, sight, one)
+    told = [*(notice("absent", one.reason, one.turn, warning=True) for one in absences), *warnings]
+    order = [task.id for task in tasks]
+    walk.journal.write(events.RoundClosed(opened.id, order, absences, changes, notices=told))
 
 
 async def _run_together(walk: Walk, tasks: list[Task]) -> dict[str, ProtorunError]:
@@ -146,23 +121,23 @@ async def _run(walk: Walk, task: Task) -> None:
         return
     if task.round.id in walk.steering.play:
         told = notice("played", "The program that drove the run supplied this turn.", task.id)
-        output = walk.steering.play[task.round.id]
-        content = {"output": output, "annotations": [], "dropped": [], "notices": [told]}
-        record_turn(walk, task, runtime=CALLER_RUNTIME, model=None, **content)
+        turn = new_turn(task, CALLER_RUNTIME, None, walk.steering.play[task.round.id])
+        walk.journal.write(events.TurnAccepted(opened.id, turn, notices=[told]))
         return
     if task.round.in_turn and task.id in state.failures:
         later = opened.seats[opened.seats.index(task.seat.id) + 1 :]
         # Those who spoke after the failure did not hear this seat, so its moment has passed.
-        heard = (call.seat for call in state.calls.values() if call.id.startswith(f"{opened.id}."))
+        heard = (
+            call.seat for call in state.calls.values() if PassId.of_turn(call.id) == opened.key
+        )
         if {*heard, *(pending.seat for pending in state.record.pending)}.intersection(later):
             raise _recorded_failure(walk, task.id)
     try:
         await take_turn(walk, task)
     except (CallError, UnreadableReplyError) as error:
         spent = error.spent if isinstance(error, OutOfAttempts) else {}
-        who = {"id": task.id, "seat": task.seat.id}
-        why = {"reason": error.message, "unusable": isinstance(error, UnreadableReplyError)}
-        walk.journal.write("turn.failed", **who, **why, spent=spent)
+        unusable = isinstance(error, UnreadableReplyError)
+        walk.journal.write(events.TurnFailed(spent, task.id, task.seat.id, error.message, unusable))
         raise
 
 
@@ -175,4 +150,7 @@ def _short_of_quorum(
     hints = dict.fromkeys(error.hint for error in failures.values() if error.hint)
     all_unusable = all(isinstance(error, UnreadableReplyError) for error in failures.values())
     kind = UnreadableReplyError if all_unusable else ProtorunError
-    return kind("\n".join(lines), "\n".join(hints))
+    # Where the seats failed in one way, that way says best what to do next.
+    codes = {error.code for error in failures.values()}
+    code = codes.pop() if len(codes) == 1 else CallError.code
+    return kind("\n".join(lines), "\n".join(hints), code=code)

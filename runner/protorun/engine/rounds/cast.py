@@ -1,7 +1,5 @@
 """Roles join a seat group, or leave it: in a `cast` round, or at the caller's word."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -9,7 +7,9 @@ from protorun.engine.context import Walk
 from protorun.engine.preflight import seats_still_needed
 from protorun.engine.seating import Seating, members, role_seat
 from protorun.errors import UsageError, suggest
-from protorun.journal.journal import Journal, notice
+from protorun.journal import events
+from protorun.journal.events import notice
+from protorun.journal.journal import Journal
 from protorun.journal.record import RoundPass, Seat
 from protorun.language.build import listed
 from protorun.language.model import CastRound, Protocol
@@ -23,8 +23,9 @@ def run_cast(walk: Walk, round_: CastRound, opened: RoundPass) -> None:
         for value in (round_.add, round_.remove)
     )
     joined = _joining(walk.protocol, record.seats, round_.group, add, record.language)
-    table = [*_staying(record.seats, round_.group, remove), *(seat["id"] for seat in joined)]
-    walk.close(opened, cast={"joined": joined, "left": remove}, members=table)
+    table = [*_staying(record.seats, round_.group, remove), *(seat.id for seat in joined)]
+    change = events.SeatsChanged(joined, remove)
+    walk.journal.write(events.RoundClosed(opened.id, cast=change, members=table))
     needed = seats_still_needed(walk.protocol, record.seats, walk.state.rounds, walk.steering)
     walk.seating.assign(walk.journal, needed)
 
@@ -41,8 +42,7 @@ def foreseen_seats(
             add = _names(templates.resolve(cast.add, scope, cast.id)) if holds else []
         except TemplateError:
             continue  # It needs more than the inputs, and is checked when its turn comes.
-        joined = _joining(protocol, [*seats, *foreseen], cast.group, add, "")
-        foreseen += [Seat(**seat) for seat in joined]
+        foreseen += _joining(protocol, [*seats, *foreseen], cast.group, add, "")
     return foreseen
 
 
@@ -60,12 +60,12 @@ def recast(
     joined = _joining(protocol, record.seats, group, _names(add), record.language)
     _staying(record.seats, group, left)
     for seat in joined:
-        seating.choose(Seat(**seat))
-    arrived = [seat["id"] for seat in joined]
+        seating.choose(seat)
+    arrived = [seat.id for seat in joined]
     changes = [*(f"seated `{name}`" for name in arrived), *(f"sent out `{name}`" for name in left)]
     if changes:
         told = notice("played", f"The program that drove the run {', '.join(changes)}.", group)
-        journal.write("seats.changed", joined=joined, left=left, notices=[told])
+        journal.write(events.SeatsChanged(joined, left, notices=[told]))
         seating.assign(journal, members(record.seats, arrived))
 
 
@@ -76,13 +76,13 @@ def _names(value: Any) -> list[str]:
 
 def _joining(
     protocol: Protocol, seats: Collection[Seat], group: str, names: list[str], language: str
-) -> list[dict[str, Any]]:
+) -> list[Seat]:
     taken = {seat.id for seat in seats if seat.group != group}
     free = [role.id for role in protocol.roles.values() if role.castable and role.id not in taken]
     for name in names:
         if name not in free:
-            hint = f"{suggest(name, free)} To see the roles: protorun roles"
-            raise UsageError(f"`{name}` is not a role that can join `{group}`.", hint)
+            message = f"`{name}` is not a role that can join `{group}`."
+            raise UsageError(message, suggest(name, free), code="unknown_role")
     seated = [seat.id for seat in members(seats, [group])]
     first_index = sum(seat.group == group for seat in seats) + 1
     return [

@@ -1,11 +1,10 @@
 """The `gate` round: a person decides, or its default is taken on the record."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from protorun.engine.context import Suspended, Walk
 from protorun.engine.rounds.answers import record_answer
+from protorun.journal import events, record
 from protorun.journal.record import RoundPass
 from protorun.language.model import Choice, GateRound
 from protorun.language.schemas.subschemas import with_computed
@@ -22,7 +21,7 @@ def run_gate(walk: Walk, gate: GateRound, opened: RoundPass) -> None:
             raise Suspended
         record_answer(walk.journal, pending, pending.default, "", {}, by_default=True)
     shared = walk.templates.resolve(gate.share, {**scope, "answer": opened.gate}, where)
-    walk.close(opened, shared=shared)
+    walk.journal.write(events.RoundClosed(opened.id, shared=shared))
 
 
 def _put_question(
@@ -40,27 +39,21 @@ def _put_question(
         offered = ", ".join(names) or "nothing"
         message = f"At {where}, the default is `{default}` and the choices offer {offered}."
         raise TemplateError(message, "Correct its `default`, or the choices' `when`.")
+    prompt = templates.render(gate.prompt, scope, where)
+    offer = (choices, default or None, gate.free_text if gate.free_text in names else None)
     walk.journal.write(
-        "request.opened",
-        id=opened.id,
-        kind="gate",
-        round=gate.id,
-        iteration=opened.iteration,
-        prompt=templates.render(gate.prompt, scope, where),
-        choices=choices,
-        default=default or None,
-        free_text=gate.free_text if gate.free_text in names else None,
+        events.GateOpened(opened.id, "gate", gate.id, opened.iteration, prompt, *offer)
     )
 
 
-def _offer(walk: Walk, choice: Choice, scope: dict[str, Any], where: str) -> dict[str, Any]:
+def _offer(walk: Walk, choice: Choice, scope: dict[str, Any], where: str) -> record.Choice:
     def compute(expression: str) -> Any:
         return walk.templates.evaluate(expression, scope, where)
 
     return {
         "name": choice.name,
         "description": walk.templates.render(choice.description, scope, where),
-        "aliases": choice.aliases,
+        "aliases": list(choice.aliases),
         "text": choice.text,
         "fields": {name: with_computed(schema, compute) for name, schema in choice.fields.items()},
         "entries": [entry.id for entry in walk.state.record.ledger if entry.kind in choice.about],

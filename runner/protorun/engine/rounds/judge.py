@@ -1,15 +1,14 @@
 """The `judge` round: a plugin decides from the latest pass of the rounds that it reads."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
 from protorun.engine.context import Walk
 from protorun.engine.prompts.views import latest_pass
 from protorun.engine.replies.repair import PluginContext
-from protorun.journal.journal import notice
-from protorun.journal.record import RoundPass
+from protorun.journal import events
+from protorun.journal.events import notice
+from protorun.journal.record import RoundPass, Verdict
 from protorun.language.model import JudgeRound
 from protorun.plugin.review import Poll
 
@@ -23,22 +22,12 @@ async def run_judge(walk: Walk, round_: JudgeRound, opened: RoundPass) -> None:
         earlier.sort(key=lambda done: done.position)
     poll = _poll(walk, counted, _Earlier(walk, earlier))
     context = PluginContext(walk, round_.use, opened, None, None)
-    result = await context.run(walk.plugins[round_.id, 0].judge, poll, dict)
-    verdict = {"id": opened.id, "round": round_.id, "iteration": opened.iteration}
-    warnings = result.get("warnings")
-    walk.close(
-        opened,
-        verdict={
-            **verdict,
-            "judge": round_.use,
-            "counted": counted and counted.id,
-            "result": result,
-        },
-        notices=[
-            notice("verdict", str(message), opened.id, warning=True)
-            for message in (warnings if isinstance(warnings, list) else ())
-        ],
-    )
+    result = await context.run(walk.reviewers.judges[round_.id].judge, poll, dict)
+    source = counted.id if counted else None
+    verdict = Verdict(opened.id, round_.id, opened.iteration, round_.use, source, result)
+    warnings = result["warnings"] if isinstance(result.get("warnings"), list) else ()
+    told = [notice("verdict", str(message), opened.id, warning=True) for message in warnings]
+    walk.journal.write(events.RoundClosed(opened.id, verdict=verdict, notices=told))
 
 
 class _Earlier(Sequence[Poll]):

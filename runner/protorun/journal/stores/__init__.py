@@ -1,7 +1,5 @@
 """From a store's name to the store."""
 
-from __future__ import annotations
-
 import re
 from importlib.util import find_spec
 from pathlib import Path

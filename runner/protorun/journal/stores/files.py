@@ -1,38 +1,30 @@
 """Files and folders that only their owner can read, and that outlast a power cut."""
 
-from __future__ import annotations
-
 import errno
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from protorun.errors import StoreError
 
 _BINARY = getattr(os, "O_BINARY", 0)
-_ELSEWHERE = "PROTORUN_HOME or --store names another place for runs."
 
 
-class explained:
-    """Turns an OSError into advice. A class, since a generator would cost more than a write."""
-
-    def __init__(self, action: str, path: Path | str) -> None:
-        self._action, self._path = action, path
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if not isinstance(error, OSError):
-            return
+@contextmanager
+def explained(action: str, path: Path | str) -> Iterator[None]:
+    """Turns an OSError into advice."""
+    try:
+        yield
+    except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             remedy = "Free some space there."
         elif error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
             remedy = "Correct its permissions."
         else:
             remedy = "Check the path and the disk."
-        message = f"Cannot {self._action} {self._path}: {error.strerror or error}."
-        raise StoreError(message, f"{remedy} {_ELSEWHERE}") from error
+        message = f"Cannot {action} {path}: {error.strerror or error}."
+        raise StoreError(message, remedy, code="store_unusable") from error
 
 
 def make_folder(path: Path) -> None:

@@ -1,7 +1,5 @@
 """The default store: a private folder for each run, with an append-only JSON Lines journal."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil
@@ -13,10 +11,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from protorun.errors import RunBusyError, UsageError
+from protorun.errors import UsageError
 from protorun.journal.record import RunSummary
 from protorun.journal.stores import locks
-from protorun.journal.stores.base import check_run_id, is_run_id
+from protorun.journal.stores.base import check_run_id, is_run_id, run_is_busy, run_is_taken
 from protorun.journal.stores.files import (
     LineFile,
     append_durably,
@@ -29,8 +27,6 @@ from protorun.text.files import write_atomically
 JOURNAL, NOTES, SUMMARY = "journal.jsonl", "notes.jsonl", "summary.json"
 _JOURNAL_LOCK, _NOTES_LOCK = "journal.lock", "notes.lock"
 
-# Long enough to outlast a process that only records an answer.
-_JOURNAL_WAIT_SECONDS = 0.3
 _NOTES_WAIT_SECONDS = 60
 
 # A run is put together in a folder with this prefix, and renamed a moment later.
@@ -76,14 +72,11 @@ class FolderStore:
         check_run_id(run_id)
         return self.root / run_id
 
-    def _acquire(self, run_id: str, name: str, wait: float) -> locks.Release:
+    def _acquire(self, run_id: str, name: str, wait: float = 0) -> locks.Release:
         with explained("write to", self._folder(run_id)):
             if release := locks.acquire(self._folder(run_id) / name, wait):
                 return release
-        raise RunBusyError(
-            f"Another process is working on run {run_id}.",
-            f"Wait for it, then look at the result with: protorun show {run_id}",
-        )
+        raise run_is_busy(run_id)
 
     def create(self, summary: RunSummary, lines: list[bytes], notes: Sequence[bytes] = ()) -> None:
         folder = self._folder(summary.run)
@@ -98,8 +91,7 @@ class FolderStore:
                 draft.rename(folder)
             except OSError:
                 if self.exists(summary.run):
-                    hint = f"Choose another id, or carry on with: protorun resume {summary.run}"
-                    raise UsageError(f"There is already a run `{summary.run}`.", hint) from None
+                    raise run_is_taken(summary.run) from None
                 if os.path.lexists(folder):
                     message = f"{folder} is in the way, and is not a run."
                     raise UsageError(message, "Choose another id, or remove it.") from None
@@ -109,7 +101,7 @@ class FolderStore:
             sync_folder(self.root)
 
     def open(self, run_id: str) -> _FolderWriter:
-        release = self._acquire(run_id, _JOURNAL_LOCK, _JOURNAL_WAIT_SECONDS)
+        release = self._acquire(run_id, _JOURNAL_LOCK)
         try:
             with explained("write to", self._folder(run_id) / JOURNAL):
                 return _FolderWriter(self._folder(run_id), release)
@@ -177,7 +169,7 @@ class FolderStore:
 
     def remove(self, run_id: str) -> None:
         folder = self._folder(run_id)
-        release = self._acquire(run_id, _JOURNAL_LOCK, _JOURNAL_WAIT_SECONDS)
+        release = self._acquire(run_id, _JOURNAL_LOCK)
         try:
             with explained("remove", folder):
                 if folder.is_symlink():

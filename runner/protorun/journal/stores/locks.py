@@ -1,7 +1,5 @@
 """The lock that says who may write. The system lets go of it when its holder dies."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

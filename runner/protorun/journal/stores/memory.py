@@ -1,12 +1,10 @@
 """A store that keeps nothing past the process, for trials that should leave no run behind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from protorun.errors import RunBusyError, UsageError
 from protorun.journal.record import RunSummary
+from protorun.journal.stores.base import run_is_busy, run_is_taken
 
 
 @dataclass
@@ -35,12 +33,12 @@ class MemoryStore:
 
     def create(self, summary: RunSummary, lines: list[bytes], notes: Sequence[bytes] = ()) -> None:
         if summary.run in self.runs:
-            raise UsageError(f"There is already a run `{summary.run}`.", "Choose another id.")
+            raise run_is_taken(summary.run)
         self.runs[summary.run] = _HeldRun(summary, list(lines), list(notes))
 
     def open(self, run_id: str) -> _HeldRun:
         if self.is_active(run_id):
-            raise RunBusyError(f"Run {run_id} is being worked on.", "Wait for it.")
+            raise run_is_busy(run_id)
         self.runs[run_id].active = True
         return self.runs[run_id]
 

@@ -3,8 +3,6 @@
 They never reject a protocol that works: where they cannot know, they stay quiet.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from protorun.language.checks.context import Checking, Plugins

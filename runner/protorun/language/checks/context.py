@@ -1,7 +1,5 @@
 """What every static check is given."""
 
-from __future__ import annotations
-
 import typing
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field

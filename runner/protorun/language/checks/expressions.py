@@ -1,7 +1,5 @@
 """Working out the shape of a Jinja expression, and noting what it reads that is not there."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Paths into outputs, and plugins' settings, against the schemas that they are about."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -47,6 +45,7 @@ def _check_ask(checking: Checking, outcomes: Outcomes, path: Path, round_: model
         for key, names in (("text", feed.text), ("link_by", feed.link_by or ())):
             for index, name in enumerate(names if not checking.is_lost(*where, "at") else ()):
                 _report(checking, (*where, key, index), at_path(item, name))
+        _check_settled_by(checking, outcomes, (*where, "settled_by"), feed)
     for index, accounting in enumerate(round_.accounts):
         where = (*path, "accounts", index, "at")
         item = _report(checking, where, at_path(output, accounting.at))
@@ -59,6 +58,24 @@ def _check_ask(checking: Checking, outcomes: Outcomes, path: Path, round_: model
             body = outcomes.bodies_in(view)
             for index, name in enumerate(view.fields):
                 _report(checking, (*path, "sees", view.name, "fields", index), key_of(body, name))
+
+
+def _check_settled_by(
+    checking: Checking, outcomes: Outcomes, path: Path, feed: model.LedgerFeed
+) -> None:
+    for index, status in enumerate(feed.settled_by or ()):
+        if status in ("open", "disputed"):
+            message = f"`{status}` is the runner's word for an entry that is not settled."
+            checking.source.fault((*path, index), message, "Name a status that seats give.")
+    if feed.settled_by not in (None, checking.protocol.settled_by.get(feed.kind)):
+        message = f"A later round gives `{feed.kind}` another `settled_by`."
+        checking.source.fault(path, message, "Say it once for each kind.", key=True)
+    asks = (one for one in checking.protocol.by_id.values() if isinstance(one, model.AskRound))
+    given = [at_path(outcomes.of(one), f"{a.at}.status") for one in asks for a in one.accounts]
+    listed = [form.values for form in union(given).forms]
+    if given and all(listed) and not checking.damaged:
+        known = {str(value) for values in listed for value in values or ()}
+        checking.require(path, feed.settled_by or (), "status", {*known, "open", "disputed"})
 
 
 def _check_plugin(

@@ -1,7 +1,5 @@
 """The shape of what each round gives: outputs, verdicts, answers, and the elements of views."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Every seat, round, view, choice and ledger kind that a protocol names must exist and fit."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from protorun.language import model
@@ -65,7 +63,7 @@ def _check_seats(checking: Checking) -> None:
             message = f"`{name}` has its own meaning in views, so it cannot name a seat."
             fault(("seats", name), message, "Choose another.", key=True)
         if name in checking.protocol.plugins_used:
-            message = f"`{name}` also names a validator or judge, and --runtime would mean both."
+            message = f"`{name}` also names a validator or judge, so its runtime is ambiguous."
             fault(("seats", name), message, "Rename the seat.", key=True)
         for key in ("replicas", "role") if seat.roles is not None else ():
             if getattr(seat, key) is not None:

@@ -1,7 +1,5 @@
 """Slips in a schema that JSON Schema itself allows, and that would show only after paid calls."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Any
 

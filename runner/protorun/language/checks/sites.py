@@ -1,7 +1,5 @@
 """Every template and expression of a protocol, each checked against what it will be given."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

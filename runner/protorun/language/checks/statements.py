@@ -1,7 +1,5 @@
 """Reading a template as Jinja would run it, with shapes in place of values."""
 
-from __future__ import annotations
-
 from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import replace

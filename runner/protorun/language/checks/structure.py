@@ -3,8 +3,6 @@
 Whatever is at fault is reported, then patched, so that the other checks can still run.
 """
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -1,7 +1,5 @@
 """Which rounds have happened at each point of a protocol: surely, perhaps, or surely not."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count

@@ -7,8 +7,6 @@ A topic is `inputs.NAME`, `rounds.ID`, any other name that a template is given, 
 of whether a key is there, or `?` for a test of a value's type.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from jinja2 import nodes

@@ -100,7 +100,7 @@ class Library:
         if "/" not in name and (name != reference or not path.suffix):
             if found := self.find("protocols", name):
                 if clash := self.clash(name):
-                    raise UsageError(clash, "Give the path of one: protorun protocols --json")
+                    raise UsageError(clash, "Give the path of one.", code="protocol_clash")
                 return found[0]
             hint = suggest(path.stem, self.names("protocols"))
         else:

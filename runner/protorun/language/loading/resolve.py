@@ -1,7 +1,5 @@
 """Pulling into a protocol everything that it names, so that a run can store it whole."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

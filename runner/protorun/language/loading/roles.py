@@ -1,7 +1,5 @@
 """Role files: YAML front matter, then the text that a seat is given."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A file's values against a schema, with each fault placed where it is written."""
 
-from __future__ import annotations
-
 from protorun.language.loading.yaml import Source
 from protorun.language.schemas.validate import SchemaFault, bundled_schema, schema_faults
 from protorun.text.paths import Path

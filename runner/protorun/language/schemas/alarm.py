@@ -1,7 +1,5 @@
 """Interrupting work that cannot be asked to stop, such as a regular expression that backtracks."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading

@@ -1,7 +1,5 @@
 """What can be wrong with a schema itself."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter

@@ -1,7 +1,5 @@
 """A short text that a regular expression matches, for samples."""
 
-from __future__ import annotations
-
 import re
 import string
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Placeholder values that fit a JSON Schema."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction

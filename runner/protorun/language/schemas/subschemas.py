@@ -1,7 +1,5 @@
 """The schemas inside a schema: walking them, following `$ref`s, and computing their bounds."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Checking values against JSON Schemas, with faults in plain words."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from contextlib import nullcontext

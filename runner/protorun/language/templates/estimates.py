@@ -4,8 +4,6 @@ Only operations that can build far more than they are given are listed. Each est
 allowance, then the operation's own arguments, under the names that Jinja or Python gives them.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from string import Formatter

@@ -1,7 +1,5 @@
 """The filters that every template has, besides Jinja's own and those from plugins."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The time and memory that one rendering of a template may use."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Mapping, MappingView
 from dataclasses import is_dataclass

@@ -1,7 +1,5 @@
 """How a turn, or any other text, is printed inside a prompt without being able to break out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Sandboxed, strict Jinja for prompts, conditions and reports."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -24,6 +22,8 @@ _EXHAUSTED: dict[type, str] = {
 
 class TemplateError(ProtorunError):
     """A template or expression failed on the values that it was given."""
+
+    code = "template"
 
 
 class Templates:

@@ -1,7 +1,5 @@
 """Jinja's sandbox, which keeps a template away from Python, with time and memory bounded too."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import is_dataclass

@@ -1,7 +1,5 @@
 """A database's address, and the form of it that may be shown."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 

@@ -3,8 +3,6 @@
 Its own connector stops the worker when the server restarts. This one waits, as the store does.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from procrastinate import sql

@@ -3,8 +3,6 @@
 A statement whose answer was lost is sent again, so each must be safe to repeat.
 """
 
-from __future__ import annotations
-
 import logging
 import secrets
 import threading

@@ -11,10 +11,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from protorun.errors import UsageError
-
 if TYPE_CHECKING:
-    from protorun.api.runner import Runner
     from protorun.journal.record import Record
     from protorun.journal.stores.postgres.database import Database
 
@@ -73,19 +70,6 @@ class Queue:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._query = database.query
-
-    @classmethod
-    def of(cls, runner: Runner) -> Queue | None:
-        """None for a store that has no queue. Imports no driver to find that out."""
-        database = getattr(runner._store, "database", None)
-        return cls(database) if database else None
-
-    @classmethod
-    def required(cls, runner: Runner, by: str) -> Queue:
-        if queue := cls.of(runner):
-            return queue
-        hint = "Give --store postgresql://USER@HOST/DATABASE, or set `store` in the configuration."
-        raise UsageError(f"{by} needs a PostgreSQL store.", hint)
 
     def entry(self, run_id: str) -> Entry | None:
         statement = """

@@ -1,7 +1,5 @@
 """The tables, made by whoever comes first. They and the queue's are in the schema `protorun`."""
 
-from __future__ import annotations
-
 from importlib import resources
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The store. A writer has a run while its process is connected, and until another takes it."""
 
-from __future__ import annotations
-
 import json
 import threading
 import time
@@ -9,15 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from uuid import UUID, uuid4
 
-from protorun.errors import RunBusyError, StoreError, UsageError
+from protorun.errors import RunBusyError, StoreError
 from protorun.journal.record import RunSummary
-from protorun.journal.stores.base import check_run_id, is_run_id
+from protorun.journal.stores.base import check_run_id, is_run_id, run_is_busy, run_is_taken
 from protorun.journal.stores.postgres.address import parse_address
 from protorun.journal.stores.postgres.database import Database
 
 HEARTBEAT_SECONDS = 1.0
-# Long enough to outlast a process that only records an answer.
-_WAITS = (0, 0.05, 0.1, 0.15)
 _PAGE = 2000
 
 _CREATE = """
@@ -142,7 +138,7 @@ class _PostgresWriter:
     def _taken_over(self) -> RunBusyError:
         return RunBusyError(
             f"Run {self._run_id} was taken over or removed while this process was out of touch.",
-            f"Look at it with: protorun show {self._run_id}",
+            run=self._run_id,
         )
 
 
@@ -157,27 +153,21 @@ class PostgresStore:
         check_run_id(run_id)
         content = {"summary": _packed(summary), "lines": lines, "notes": list(notes)}
         if not self._query(_CREATE, run=run_id, token=uuid4(), **content):
-            hint = f"Choose another id, or carry on with: protorun resume {run_id}"
-            raise UsageError(f"There is already a run `{run_id}`.", hint)
+            raise run_is_taken(run_id)
 
     def open(self, run_id: str) -> _PostgresWriter:
         check_run_id(run_id)
         token = uuid4()
-        for wait in _WAITS:
-            time.sleep(wait)
-            for row in self._query(_TAKE, run=run_id, holder=self.database.holder, token=token):
-                self._heartbeat.hold(token)
-                return _PostgresWriter(self.database, self._heartbeat, run_id, token, row["length"])
-            self._require(run_id)
-        raise RunBusyError(
-            f"Another process is working on run {run_id}.",
-            f"Wait for it, then look at the result with: protorun show {run_id}",
-        )
+        for row in self._query(_TAKE, run=run_id, holder=self.database.holder, token=token):
+            self._heartbeat.hold(token)
+            return _PostgresWriter(self.database, self._heartbeat, run_id, token, row["length"])
+        self._require(run_id)
+        raise run_is_busy(run_id)
 
     def _require(self, run_id: str) -> None:
         if not self.exists(run_id):
             message = f"There is no run `{run_id}` in {self.database.address.shown}."
-            raise StoreError(message, "List the runs with: protorun runs")
+            raise StoreError(message, code="no_run")
 
     def read(self, run_id: str, start: int = 0) -> list[bytes]:
         check_run_id(run_id)

@@ -1,14 +1,20 @@
 """What a run is doing at this moment, kept from its events. It draws nothing."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass, field
 
-from protorun.cli.terminal.progress import open_pass, preparation
+from protorun.journal.observers import EventData as EventData, Observer as Observer
 from protorun.journal.record import Record, RoundPass
-from protorun.journal.state import Event
+from protorun.text.escape import one_line
 from protorun.text.streaming import readable
+
+_WORKING = ("ask", "judge")
+
+
+def preparation(event: EventData) -> str:
+    done, total = event["done"] or 0, event["total"]
+    size = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total else ""
+    return one_line(event["message"]) + size
 
 
 @dataclass
@@ -16,7 +22,7 @@ class Flight:
     """A call that is under way."""
 
     purpose: str
-    # None where the call began before the watching did.
+    # By `time.monotonic`, as `retry_at` is. None where the call began before the watching did.
     started: float | None
     reply: str = ""
     preparing: str = ""
@@ -26,6 +32,7 @@ class Flight:
 
     @property
     def text(self) -> str:
+        """The reply so far, with its JSON as an outline."""
         return readable(self.reply)
 
 
@@ -38,28 +45,33 @@ class Lane:
     failed: bool = False
 
 
-class Board:
-    def __init__(self, record: Record) -> None:
+class LiveState:
+    """The pass in which models are working, and a lane for each seat. Call it with each event."""
+
+    def __init__(self, record: Record, *, catching_up: bool = False) -> None:
         self.record = record
         self.current: RoundPass | None = None
         self.lanes: dict[str | None, Lane] = {}
-        self.catching_up = False
+        self.catching_up = catching_up
         self._turns: dict[str, str | None] = {}
-        self.begin(open_pass(record))
+        last = record.rounds[-1] if record.rounds else None
+        self._begin(last if last and last.status == "open" and last.kind in _WORKING else None)
+        for failure in record.failures:
+            self.lanes.setdefault(failure.seat, Lane(failure.seat)).failed = True
 
-    def begin(self, opened: RoundPass | None) -> None:
+    def _begin(self, opened: RoundPass | None) -> None:
         self.current, self._turns = opened, {}
         self.lanes = {seat: Lane(seat) for seat in (opened.seats if opened else ())}
 
-    def __call__(self, event: Event) -> None:
+    def __call__(self, event: EventData) -> None:
         kind = event["type"]
-        if kind == "round.opened" and event["kind"] in ("ask", "judge"):
+        if kind == "round.opened" and event["kind"] in _WORKING:
             passes = reversed(self.record.passes[event["round"]])
-            self.begin(next(one for one in passes if one.id == event["id"]))
+            self._begin(next(one for one in passes if one.id == event["id"]))
         elif kind in ("round.closed", "round.skipped") and self.current:
-            self.begin(None)
+            self._begin(None)
         elif kind == "run.advanced":
-            self.begin(self.current)
+            self._begin(self.current)
         elif kind.startswith("call."):
             self._on_call(event, self.lanes.setdefault(event["seat"], Lane(event["seat"])))
         elif kind in ("turn.failed", "request.opened") and event.get("seat") in self.lanes:
@@ -68,7 +80,7 @@ class Board:
             lane.failed |= kind == "turn.failed"
             lane.flights = {k: f for k, f in lane.flights.items() if self._turns[k] != turn}
 
-    def _on_call(self, event: Event, lane: Lane) -> None:
+    def _on_call(self, event: EventData, lane: Lane) -> None:
         kind, call = event["type"], event["id"]
         if kind == "call.started":
             started = None if self.catching_up else time.monotonic()

@@ -1,21 +1,28 @@
-"""Finding test files, running them, and showing how each test went."""
-
-from __future__ import annotations
+"""Finding test files and running them."""
 
 import os
-import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from protorun.api.scripted.expectations import Outcome
 from protorun.api.scripted.rehearsal import Rehearsal
 from protorun.api.scripted.suite import SUFFIXES, Suite
-from protorun.cli.app import App
-from protorun.cli.output import emit, say
-from protorun.errors import UsageError
+from protorun.api.workspace import Workspace
+from protorun.errors import Problem, UsageError
 from protorun.language.loading.library import Library
 
 _NOT_SEARCHED = ("node_modules", "site-packages", "__pycache__")
+
+
+@dataclass(frozen=True)
+class ScriptedResult:
+    """One test, which passed if it has no problems. A file that cannot run gives one, unnamed."""
+
+    file: Path
+    name: str | None
+    problems: list[Problem]
+    transcript: str = ""
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
@@ -32,9 +39,7 @@ def _test_files(library: Library, reference: str) -> list[Path]:
         # A protocol's includes are often in a folder of its own name.
         if not path.name or not path.with_name(f"{path.name}.yaml").is_file():
             message = f"There is no NAME.test.yaml in or below {path.absolute()}."
-            raise UsageError(
-                message, "`protorun new protocol NAME` writes a protocol with its test."
-            )
+            raise UsageError(message, code="no_tests")
         path = path.with_name(f"{path.name}.yaml")
     if reference.endswith(SUFFIXES):
         return [path]
@@ -44,10 +49,6 @@ def _test_files(library: Library, reference: str) -> list[Path]:
     if found := [place for place in places if place.is_file()]:
         return found
     raise UsageError(f"{reference} has no test file.", f"Write {places[0]} or {places[2]}.")
-
-
-def _indented(text: object) -> str:
-    return textwrap.indent(str(text), "    ")
 
 
 def _transcript(outcome: Outcome) -> str:
@@ -60,27 +61,17 @@ def _transcript(outcome: Outcome) -> str:
     return "\n".join([*parts, f"--- report\n{outcome.report}"])
 
 
-def run_tests(app: App, references: Iterable[str], *, verbose: bool) -> int:
-    rehearsal = Rehearsal(app.config, app.plugin)
-    library = rehearsal.runner._library
-    files = dict.fromkeys(file for one in references for file in _test_files(library, one))
-    passed = failed = unreadable = 0
-    for file in files:
+def run_tests(workspace: Workspace, references: Iterable[str]) -> Iterator[ScriptedResult]:
+    rehearsal = Rehearsal(workspace.config.path, workspace.plugins)
+    library = workspace.library
+    for file in dict.fromkeys(file for one in references for file in _test_files(library, one)):
         try:
             results = Suite(file, rehearsal).run()
         except UsageError as error:
-            emit(f"ERROR {file}\n{_indented(error)}\n\n")
-            unreadable += 1
+            yield ScriptedResult(file, None, getattr(error, "problems", [Problem(str(error))]))
             continue
         for result in results:
-            emit(f"{'FAIL ' if result.problems else 'ok   '} {file}: {result.name}")
-            if verbose and result.outcome:
-                emit(_indented(_transcript(result.outcome)) + "\n")
-            for problem in result.problems:
-                emit(_indented(problem) + "\n\n")
-            passed, failed = passed + (not result.problems), failed + bool(result.problems)
-    for trouble in rehearsal.runner._registry.problems:
-        say(f"Warning: {trouble}")
-    faulty = f", {unreadable} of {len(files)} files could not run" if unreadable else ""
-    emit(f"{passed} passed, {failed} failed{faulty}")
-    return UsageError.exit_code if unreadable else 1 if failed else 0
+            transcript = _transcript(result.outcome) if result.outcome else ""
+            yield ScriptedResult(file, result.name, result.problems, transcript)
+    known = workspace.registry.problems
+    known += [problem for problem in rehearsal.workspace.registry.problems if problem not in known]

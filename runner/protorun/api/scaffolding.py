@@ -1,14 +1,10 @@
 """Writing a new protocol or plugin from the files in scaffolds/. Nothing is ever overwritten."""
 
-from __future__ import annotations
-
 import os
 import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from protorun.cli.app import App
 from protorun.errors import UsageError
 
 _SCAFFOLDS = Path(__file__).with_name("scaffolds")
@@ -16,8 +12,7 @@ _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _LONGEST_NAME = 60
 
 
-def new_protocol(app: App, reference: str) -> tuple[list[Path], list[str]]:
-    """The files written, and the commands to try next."""
+def new_protocol(reference: str) -> list[Path]:
     folder, name = _split(re.sub(r"\.ya?ml$", "", reference))
     file = folder / f"{name}.yaml"
     files = {file: "protocol.yaml", folder / f"{name}.test.yaml": "protocol.test.yaml"}
@@ -25,16 +20,14 @@ def new_protocol(app: App, reference: str) -> tuple[list[Path], list[str]]:
     _write(
         files, {"NAME": name, "TEXT": f'"{name}"' if name in ("true", "false", "null") else name}
     )
-    run = ("run", str(file), "--brief", "Should we rewrite it?")
-    steps = [("test", str(file)), (*run, "--dry-run"), run]
-    return list(files), [app.command_line(*step) for step in steps]
+    return list(files)
 
 
-def new_plugin(app: App, reference: str) -> tuple[list[Path], list[str]]:
+def new_plugin(reference: str, taken: Collection[str]) -> list[Path]:
     parent, name = _split(reference)
     name = name.removeprefix("protorun-")
     module = f"protorun_{name.replace('-', '_')}"
-    if name in app.registry.names("runtime") or module == "protorun_plugins":
+    if name in taken or module == "protorun_plugins":
         raise UsageError(f"The name `{name}` is taken by an installed plugin.", "Choose another.")
     folder = parent / f"protorun-{name}"
     files = {
@@ -43,12 +36,7 @@ def new_plugin(app: App, reference: str) -> tuple[list[Path], list[str]]:
         folder / f"test_{module}.py": "plugin.test.py",
     }
     _write(files, {"NAME": name, "MODULE": module, "KEY": f"{name.upper().replace('-', '_')}_KEY"})
-    return list(files), [
-        shlex.join(["cd", str(folder)]),
-        app.command_line("--plugin", f"{module}.py", "plugins"),
-        "pip install --editable '.[test]'",
-        "pytest",
-    ]
+    return list(files)
 
 
 def _split(reference: str) -> tuple[Path, str]:

@@ -1,7 +1,5 @@
 """A worker: procrastinate hands it jobs, and each advances one run until it ends or waits."""
 
-from __future__ import annotations
-
 import asyncio
 import hashlib
 import math
@@ -12,8 +10,10 @@ from typing import Any
 
 import procrastinate
 
-from protorun.api.runner import Runner
+from protorun.api.debate import Debate
+from protorun.api.workspace import Workspace
 from protorun.errors import ProtorunError, RunBusyError, UsageError, describe_crash
+from protorun.journal.journal import Journal
 from protorun.journal.stores.postgres.connector import SharedConnector
 from protorun.journal.stores.postgres.database import UnreachableError
 from protorun.journal.stores.postgres.queue import MAIN, TASK, Entry, Queue
@@ -29,8 +29,9 @@ _FORGET_DEAD_WORKERS_SECONDS = 30 * 86_400
 class Worker:
     """`report` is given a line for the operator whenever something happens to a run."""
 
-    def __init__(self, runner: Runner, queue: Queue, report: Callable[[str], None]) -> None:
-        self._runner = runner
+    def __init__(self, workspace: Workspace, queue: Queue, report: Callable[[str], None]) -> None:
+        self._workspace = workspace
+        self.address = queue.database.address.shown
         self._queue = queue
         self._report = report
         self._advancing: set[asyncio.Task[Any]] = set()
@@ -52,7 +53,12 @@ class Worker:
         self._interrupted = True
         self._queue.database.patience = 0
 
-    async def work(self, jobs: int, *, until_idle: bool = False) -> None:
+    @property
+    def leaves_work(self) -> bool:
+        """Whether runs are still queued: once it is idle, those that it cannot play."""
+        return bool(self._queue.names())
+
+    async def work(self, jobs: int = 8, *, until_idle: bool = False) -> None:
         self._queue.database.patience = math.inf
         app = procrastinate.App(connector=SharedConnector(self._queue.database))
         app.task(name=TASK, pass_context=True)(self._do_job)
@@ -133,9 +139,9 @@ class Worker:
             self._advancing.discard(task)
 
     async def _advance(self, run_id: str, entry: Entry) -> None:
-        debate = self._runner.load(run_id)
-        record = await debate.advance(**entry.options)
-        self._queue.settle(run_id, debate._journal._length)
+        journal = Journal.load(self._workspace.store, self._workspace.run_id(run_id))
+        record = await Debate(journal, self._workspace.pool, None).advance(**entry.options)
+        self._queue.settle(run_id, journal.length)
         self._report(f"{run_id}: {record.status}{f': {record.error}' if record.error else '.'}")
 
     def _leave_to_others(self, run_id: str, error: UsageError, came_from: str) -> None:

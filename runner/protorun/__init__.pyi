@@ -1,0 +1,78 @@
+from .api.batch.batch import Batch as Batch
+from .api.batch.outcomes import RowOutcome as RowOutcome
+from .api.batch.session import Totals as Totals
+from .api.catalog import PluginInfo as PluginInfo, ProtocolInfo as ProtocolInfo
+from .api.debate import Debate as Debate
+from .api.diagnostics import (
+    Diagnosis as Diagnosis,
+    Probe as Probe,
+    RuntimeInfo as RuntimeInfo,
+)
+from .api.evaluation.evaluation import Evaluation as Evaluation
+from .api.evaluation.findings import Findings as Findings
+from .api.live_state import Flight as Flight, Lane as Lane, LiveState as LiveState
+from .api.preview.dry_run import DryRun as DryRun
+from .api.preview.explanation import Explanation as Explanation
+from .api.runner import Runner as Runner
+from .api.scripted.discovery import ScriptedResult as ScriptedResult
+from .api.shortcuts import arun as arun, run as run
+from .api.validator_trial import ValidatorTrial as ValidatorTrial
+from .engine.calls.budget import Budget as Budget
+from .errors import (
+    CallError as CallError,
+    InvalidFileError as InvalidFileError,
+    Location as Location,
+    Problem as Problem,
+    ProtorunError as ProtorunError,
+    RunBusyError as RunBusyError,
+    StoreError as StoreError,
+    UnreadableReplyError as UnreadableReplyError,
+    UsageError as UsageError,
+)
+from .journal.record import (
+    Absence as Absence,
+    Account as Account,
+    Annotation as Annotation,
+    Call as Call,
+    Choice as Choice,
+    GateAnswer as GateAnswer,
+    LedgerEntry as LedgerEntry,
+    Note as Note,
+    Notice as Notice,
+    Pending as Pending,
+    Position as Position,
+    Record as Record,
+    RoundPass as RoundPass,
+    RunSummary as RunSummary,
+    Seat as Seat,
+    Turn as Turn,
+    Usage as Usage,
+    Verdict as Verdict,
+)
+from .language.model import Protocol as Protocol, Role as Role
+from .language.templates.quoting import quote as quote
+from .plugin.hooks import hookimpl as hookimpl
+from .plugin.review import (
+    Context as Context,
+    Draft as Draft,
+    Fault as Fault,
+    Item as Item,
+    Mark as Mark,
+    Poll as Poll,
+)
+from .plugin.runtime import (
+    AwaitingPerson as AwaitingPerson,
+    Message as Message,
+    Reply as Reply,
+    Request as Request,
+)
+from .report.wording import wording as wording
+from .text.escape import printable as printable
+from .text.files import (
+    read_file_or_stdin as read_file_or_stdin,
+    write_atomically as write_atomically,
+)
+from .text.outline import outline as outline
+from .text.paths import select as select
+from .text.streaming import json_so_far as json_so_far
+from .text.words import count_words as count_words, similarity as similarity

@@ -1,0 +1,42 @@
+"""One protocol, run for each row of a data set, here or by workers."""
+
+from protorun.api.batch.data_set import Data, Row
+from protorun.api.batch.outcomes import RowOutcome, finish_row, queue_row
+from protorun.api.batch.row_runs import RowRuns
+from protorun.api.batch.session import Session, Settings
+from protorun.api.workspace import Workspace
+from protorun.errors import UsageError
+from protorun.journal.observers import Observer
+from protorun.journal.record import Record
+from protorun.language.model import Protocol
+
+
+class Batch(Session):
+    def __init__(
+        self,
+        workspace: Workspace,
+        protocol: Protocol,
+        data: Data,
+        settings: Settings,
+        yes: bool,
+        queued: bool,
+    ) -> None:
+        self._queue = workspace.required_queue() if queued else None
+        if queued and settings.budget and settings.budget._has_limits:
+            raise UsageError("Workers share no budget.", "Leave it out.", code="queued_run")
+        super().__init__(workspace, [protocol], data, settings)
+        self._runs = RowRuns(
+            workspace, protocol, self.id, inputs=self._inputs, runtime=self._runtime, yes=yes
+        )
+        self.may_wait = not yes and any(one.kind == "gate" for one in protocol.by_id.values())
+        if not queued:
+            self._runs.check_runtimes(self._data)
+
+    async def _take(
+        self, row: Row, observer: Observer | None
+    ) -> tuple[RowOutcome, list[Record | None]]:
+        if self._queue:
+            outcome = queue_row(self._queue, self._runs, row)
+        else:
+            outcome = await finish_row(self._runs, row, self._budget, observer)
+        return outcome, [outcome.record]

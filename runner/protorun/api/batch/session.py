@@ -1,0 +1,119 @@
+"""What a batch and an evaluation share: the rows, the budget, and working a few at a time."""
+
+import asyncio
+import secrets
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from protorun.api.batch.data_set import Data, DataSet, Row
+from protorun.api.batch.outcomes import BatchBudget, RowOutcome
+from protorun.api.batch.row_runs import check_batch_id
+from protorun.api.start import RuntimeChoice, runtime_choices
+from protorun.api.workspace import Workspace
+from protorun.engine.calls.budget import Budget
+from protorun.errors import ProtorunError, UsageError, suggest
+from protorun.journal.observers import Observer
+from protorun.journal.record import Record, Usage
+from protorun.language.model import Protocol
+
+
+@dataclass(frozen=True)
+class Settings:
+    inputs: Mapping[str, Any] | None
+    runtime: RuntimeChoice
+    batch_id: str | None
+    budget: Budget | None
+
+
+@dataclass
+class Totals:
+    """Of the rows that have ended. `reused` had ended earlier, and `warned` counts runs."""
+
+    statuses: Counter[str] = field(default_factory=Counter)
+    usage: Usage = field(default_factory=Usage)
+    reused: int = 0
+    warned: int = 0
+
+
+class Session:
+    def __init__(
+        self, workspace: Workspace, protocols: Sequence[Protocol], data: Data, settings: Settings
+    ) -> None:
+        self.id = secrets.token_hex(4) if settings.batch_id is None else settings.batch_id
+        check_batch_id(self.id)
+        self.totals = Totals()
+        self._workspace, self._limits = workspace, settings.budget or Budget()
+        self._budget = BatchBudget()
+        self._inputs, self._runtime = settings.inputs or {}, runtime_choices(settings.runtime)
+        names = list(dict.fromkeys(name for protocol in protocols for name in protocol.inputs))
+        for name in self._inputs.keys() - names:
+            raise UsageError(f"There is no input `{name}`.", suggest(name, names))
+        self._data = DataSet(data, names)
+        self.source, self.rows, self.remarks = self._data.name, len(self._data), self._data.remarks
+        for spec in (spec for protocol in protocols for spec in protocol.inputs.values()):
+            if spec.required and spec.name not in self._inputs:
+                self._require(spec.name, "Add it, or give one for all the rows.", "missing_column")
+
+    def _require(self, column: str, hint: str, code: str = "") -> None:
+        if column not in self._data.columns:
+            first = next(iter(self._data))
+            fault = f" Line {first.line}: {first.fault}" if first.fault else ""
+            message = f"No row of {self.source} has the column `{column}`.{fault}"
+            raise UsageError(message, hint, code=code, input=column)
+
+    @property
+    def stopped_by(self) -> ProtorunError | None:
+        """The limit of the budget that kept further runs from beginning, if one did."""
+        return self._budget.reached
+
+    async def advance(
+        self,
+        on_row: Callable[[RowOutcome], object] | None = None,
+        *,
+        jobs: int = 8,
+        observer: Observer | None = None,
+    ) -> Totals:
+        """Take every row as far as it goes, `jobs` at a time. Rows end in any order.
+
+        A row's failure is in its outcome. If `on_row` raises, the rows under way are interrupted.
+        """
+        if jobs < 1:
+            raise UsageError("`jobs` must be at least 1.")
+        limits, self.totals, remaining = self._limits, Totals(), iter(self._data)
+        self._budget = BatchBudget(
+            max_calls=limits.max_calls, max_tokens=limits.max_tokens, max_cost=limits.max_cost
+        )
+        self._budget.include_earlier(self._workspace, self.id)
+        limits.spent = self._budget.spent
+
+        async def work() -> None:
+            for row in remaining:
+                outcome, records = await self._take(row, observer)
+                self._count(outcome, records)
+                if on_row:
+                    on_row(outcome)
+                # A finished row awaits nothing, and would hold up calls and Ctrl-C.
+                await asyncio.sleep(0)
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(jobs, self.rows)):
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return self.totals
+
+    async def _take(
+        self, row: Row, observer: Observer | None
+    ) -> tuple[RowOutcome, list[Record | None]]:
+        """How the row ended, and its runs."""
+        raise NotImplementedError
+
+    def _count(self, outcome: RowOutcome, records: list[Record | None]) -> None:
+        self.totals.statuses[outcome.status] += 1
+        self.totals.reused += outcome.reused
+        for record in filter(None, records):
+            self.totals.usage.add(record.usage)
+            self.totals.warned += bool(record.warnings)

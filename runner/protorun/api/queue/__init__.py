@@ -1,1 +1,0 @@
-"""Runs that wait in PostgreSQL for a worker, and the worker. Needs the extra `postgres`."""

@@ -1,0 +1,103 @@
+"""What the parts of the API share: the configuration, plugins, runtimes, library and store."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from protorun.config import load_config
+from protorun.errors import UsageError
+from protorun.locations import bundled_library, config_folder, home_folder
+from protorun.plugin.registry import Registry
+
+if TYPE_CHECKING:
+    from protorun.engine.calls.pool import RuntimePool
+    from protorun.journal.stores.base import Store
+    from protorun.journal.stores.postgres.queue import Queue
+    from protorun.language.loading.library import Library
+    from protorun.language.model import Protocol
+
+StrPath = str | os.PathLike[str]
+
+
+class Workspace:
+    """Each part is imported when it is first used, so that a command pays only for its own."""
+
+    def __init__(
+        self,
+        config: StrPath | None = None,
+        plugins: Iterable[object] = (),
+        store: StrPath | None = None,
+    ) -> None:
+        self.config, self.plugins = load_config(config), list(plugins)
+        self.registry = Registry([*self.config.plugins, *self.plugins])
+        self.store_name = os.fspath(store or self.config.store or home_folder() / "runs")
+
+    def for_trial(self, plugin: object) -> Workspace:
+        """The same set-up with one more plugin, and a store that keeps nothing."""
+        return Workspace(self.config.path, [*self.plugins, plugin], ":memory:")
+
+    async def aclose(self) -> None:
+        if "pool" in vars(self):
+            await self.pool.aclose()
+
+    @cached_property
+    def pool(self) -> RuntimePool:
+        from protorun.engine.calls.pool import RuntimePool
+
+        return RuntimePool(self.config, self.registry)
+
+    @cached_property
+    def store(self) -> Store:
+        from protorun.journal.stores import open_store
+
+        return open_store(self.store_name)
+
+    @cached_property
+    def library(self) -> Library:
+        from protorun.language.loading.library import Library, Shelf, shelves_in
+
+        shelves = [Shelf("roles", folder, "configuration") for folder in self.config.roles]
+        shelves += shelves_in(config_folder(), "user")
+        for plugin, folder in self.registry.libraries:
+            shelves += shelves_in(folder, f"plugin {plugin}")
+        return Library([*shelves, *shelves_in(bundled_library(), "bundled")])
+
+    def protocol(self, reference: StrPath | Protocol, /) -> Protocol:
+        from protorun.language.loader import load_protocol
+
+        if not isinstance(reference, str | os.PathLike):
+            return reference
+        path = self.library.protocol_path(os.fspath(reference))
+        return load_protocol(path, self.library, self.registry)
+
+    @cached_property
+    def queue(self) -> Queue | None:
+        """None for a store that has no workers."""
+        from protorun.journal.stores.postgres.queue import Queue
+
+        database = getattr(self.store, "database", None)
+        return Queue(database) if database else None
+
+    def required_queue(self) -> Queue:
+        if self.queue is None:
+            hint = "Set `store` in the configuration to postgresql://USER@HOST/DATABASE."
+            raise UsageError(
+                "Queuing runs for workers needs a PostgreSQL store.", hint, code="no_queue"
+            )
+        return self.queue
+
+    def run_id(self, run: str) -> str:
+        if self.store.exists(run):
+            return run
+        summaries = sorted(self.store.summaries(), key=lambda summary: summary.started)
+        ids = [summary.run for summary in summaries]
+        found = ids[-1:] if run == "last" else [one for one in ids if run and one.startswith(run)]
+        if len(found) > 1:
+            hint = f"Say which: {', '.join(sorted(found)[:10])}{', …' if found[10:] else '.'}"
+            raise UsageError(f"Several runs start with `{run}`.", hint)
+        if not found:
+            raise UsageError(f"There is no run `{run}`.", code="no_run")
+        return found[0]

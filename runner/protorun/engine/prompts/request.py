@@ -1,0 +1,76 @@
+"""A turn's first request: its prompt, and the schema that the model is given."""
+
+from copy import deepcopy
+from typing import Any
+
+from protorun.engine.context import Walk
+from protorun.engine.prompts.cache_hints import stable_prefixes, stable_schema
+from protorun.engine.prompts.task import Task
+from protorun.language.model import Schema
+from protorun.language.schemas.subschemas import dereference, with_computed
+from protorun.plugin.runtime import Message, Request
+
+
+def output_schema(walk: Walk, task: Task) -> Schema | None:
+    schema, where = task.round.output, f"the output schema of `{task.round.id}`"
+    if schema is None or not task.round.computes_output:
+        return schema
+    return with_computed(schema, lambda text: walk.templates.evaluate(text, task.scope, where))
+
+
+def prompt_parts(walk: Walk, task: Task) -> tuple[str, str, str]:
+    """The system prompt and preamble, which are the same in all a seat's turns, and the prompt."""
+    protocol, seat, render = walk.protocol, task.seat, walk.templates.render
+    if seat.id not in walk.openings:
+        constant = {name: task.scope[name] for name in ("inputs", "seat")}
+        system = (
+            render(protocol.system, constant, "the protocol's `system`"),
+            protocol.roles[seat.role].text if seat.role else "",
+            render(protocol.seats[seat.group].system, constant, f"`system` of `{seat.group}`"),
+        )
+        preamble = render(protocol.preamble, constant, "the protocol's `preamble`")
+        walk.openings[seat.id] = "\n\n".join(filter(None, system)), preamble
+    prompt = render(task.round.prompt, task.scope, f"the prompt of `{task.round.id}`")
+    return *walk.openings[seat.id], prompt
+
+
+def first_request(walk: Walk, task: Task, schema: Schema | None) -> Request:
+    system, preamble, prompt = prompt_parts(walk, task)
+    text = "\n\n".join(filter(None, (preamble, prompt)))
+    guide = None if schema is None else _narrowed(schema, task)
+    return Request(
+        None,
+        system,
+        [Message("user", text)],
+        guide,
+        id=task.id,
+        stable_prefixes=stable_prefixes(walk, task, text, len(preamble)),
+        stable_schema=None if schema is None else stable_schema(walk, task, schema),
+    )
+
+
+def _narrowed(schema: Schema, task: Task) -> Schema:
+    """The schema as the model gets it: told which ids to account for, and so how many."""
+    if not task.round.accounts:
+        return schema
+    guide = deepcopy(dict(schema))
+    for accounting in task.round.accounts:
+        node: Any = guide
+        for key in accounting.at.split("."):
+            node = _own_copy(node.get("properties", {}), key, schema)
+        fields = _own_copy(node, "items", schema).get("properties", {})
+        due = task.due(accounting)
+        if "id" in fields:
+            node.update(minItems=len(due), maxItems=len(due))
+            if due:
+                fields["id"] = {"type": "string", "enum": due}
+    return guide
+
+
+def _own_copy(parent: dict[str, Any], key: str, root: Schema) -> dict[str, Any]:
+    """The subschema, no longer shared through a `$ref`; an empty one where there is none."""
+    found = dereference(parent.get(key), root)
+    if not isinstance(found, dict):
+        return {}
+    parent[key] = own = deepcopy(found)
+    return own

@@ -1,0 +1,46 @@
+"""The turns that a pass asks of a seat, each with all that its templates are given."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from protorun.engine.context import Walk
+from protorun.engine.prompts.views import Sight, seat_scope
+from protorun.journal.record import RoundPass, Seat
+from protorun.language.model import Accounting, AskRound
+from protorun.language.templates.render import TemplateError
+
+
+@dataclass(frozen=True)
+class Task:
+    """A turn to be taken. `scope` is all that its templates are given."""
+
+    id: str
+    round: AskRound
+    opened: RoundPass
+    seat: Seat
+    sight: Sight
+    scope: Mapping[str, Any]
+
+    def due(self, accounting: Accounting) -> list[str]:
+        """The ids of the ledger entries that the turn must account for."""
+        return [entry["id"] for entry in self.sight.views[accounting.view]]
+
+
+def tasks_of(walk: Walk, round_: AskRound, opened: RoundPass, seat_id: str) -> Iterator[Task]:
+    seat = walk.state.seats[seat_id]
+    number = 0
+    for reverse in (False, True) if round_.both_orders else (False,):
+        sight = Sight(walk, round_, opened, seat, reverse)
+        scope = {**seat_scope(walk, seat), "iteration": opened.iteration, **sight.views}
+        scopes = [scope]
+        if round_.for_each:
+            items = walk.templates.evaluate(round_.for_each, scope, f"`for_each` of `{round_.id}`")
+            if not isinstance(items, list):
+                raise TemplateError(f"`for_each` of `{round_.id}` must give a list.", "Correct it.")
+            scopes = [{**scope, "item": item} for item in items]
+        for one in scopes:
+            number += 1
+            has_several = round_.for_each or round_.both_orders
+            turn_id = opened.key.turn(seat_id, number if has_several else None)
+            yield Task(turn_id, round_, opened, seat, sight, one)
