@@ -2,10 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: test demo lint setup
+.PHONY: test test-fast test-fresh demo lint setup
 
 test: setup
 	$(BIN)/pytest -n auto
+
+# Without subprocesses, property tests, and the folders that run whole bundled protocols.
+WHOLE := end_to_end protocols plugins/round_table plugins/exporters
+test-fast: setup
+	$(BIN)/pytest -n auto -m "not (slow or command or hypothesis)" $(WHOLE:%=--ignore=tests/%)
+
+# The property tests, on examples that no earlier run has drawn.
+test-fresh: setup
+	HYPOTHESIS_PROFILE=fresh $(BIN)/pytest -n auto -m hypothesis
 
 demo: setup
 	$(BIN)/protorun run protocols/dual-llm.yaml --runtime local$(if $(MODEL),:$(MODEL)) < /dev/null

@@ -21,6 +21,12 @@ _OUTER = dict(os.environ)
 _OUTER_HOME = Path.home()
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "cli" in item.fixturenames:
+            item.add_marker("command")
+
+
 @pytest.fixture(autouse=True)
 def scrubbed_environment(tmp_path, monkeypatch):
     """No test sees the user's keys, configuration or runs."""

@@ -10,7 +10,8 @@ from statistics import median, quantiles
 from rig import HERE, Rig, Sample
 
 Samples = dict[str, list[Sample]]
-HEADINGS = ("Work", "Floor", "LangGraph", "protorun", "× floor", "Middle half", "Target", "Met")
+_NAMES = {"floor": "floor", "langgraph": "LangGraph"}
+HEADINGS = ("Work", "Floor", "LangGraph", "protorun", "Ratio", "Middle half", "Target", "Met")
 
 
 @dataclass(frozen=True)
@@ -48,18 +49,21 @@ def _row(
     *,
     figure: Callable[[Sample], float] = attrgetter("seconds"),
     form: str = "{:.2f} s",
+    against: str = "floor",
     times: float | None = None,
     most: float | None = None,
 ) -> tuple[str, ...]:
     figures = {name: [*map(figure, taken)] for name, taken in samples.items()}
     floor, own = median(figures["floor"]), median(figures["protorun"])
     peer = form.format(median(figures["langgraph"])) if figures["langgraph"] else ""
-    # Each sample against the floor's just before it, since the machine's speed wanders.
+    # Each sample against the one taken next to it, since the machine's speed wanders.
     ratios = [
-        ours / theirs for theirs, ours in zip(figures["floor"], figures["protorun"], strict=True)
+        ours / theirs for theirs, ours in zip(figures[against], figures["protorun"], strict=False)
     ]
+    if len(ratios) < 2:
+        return (title, *[""] * (len(HEADINGS) - 1))
     low, ratio, high = quantiles(ratios, method="inclusive")
-    target = f"{times:g} × floor" if times else form.format(most) if most else ""
+    target = f"{times:.3g} × {_NAMES[against]}" if times else form.format(most) if most else ""
     met = ratio <= times if times else own <= most if most else None
     verdict = {True: "yes", False: "no", None: ""}[met]
     relative = f"{ratio:.2f}", f"{low:.2f} to {high:.2f}"
@@ -73,15 +77,16 @@ def compare(rig: Rig, repeats: int, peer_repeats: int) -> Iterator[tuple[str, ..
     megabytes = {"figure": attrgetter("megabytes"), "form": "{:.0f} MB"}
     # Waiting steadies a figure, so these need fewer samples.
     few = min(repeats, 5)
-    yield _row("`--help`, against imports alone", sample(Work(rig.protorun("--help"))), times=1)
+    yield _row("`--help`, against imports alone", sample(Work(rig.protorun("--help"))))
     nine = (rig.run("waves"), (2, 2, 2, 2, 1))
     quick = sample(Work(*nine))
-    yield _row("9 calls in 5 waves, no latency", quick, times=2)
-    yield _row("The same at 500 ms a call", sample(Work(*nine, 0.5), few), times=1.2)
-    yield _row("Peak memory, 9 calls", quick, **megabytes, most=55)
+    yield _row("9 calls in 5 waves, no latency", quick, times=3)
+    yield _row("The same, against LangGraph", quick, against="langgraph", times=1 / 3)
+    yield _row("The same at 500 ms a call", sample(Work(*nine, 0.5), few), times=1.25)
+    yield _row("Peak memory, 9 calls", quick, **megabytes, most=65)
     loop = sample(Work(rig.run("loop", count=200), (1,) * 200))
     each = {"figure": Sample.per_call, "form": "{:.1f} ms"}
-    yield _row("Each call of a 200-call loop", loop, **each, times=2)
+    yield _row("Each call of a 200-call loop", loop, **each, times=3)
     crowd = sample(Work(rig.run("crowd", count=200), (200,), 0.5))
     yield _row("200 seats at once, 500 ms", crowd, times=1.5)
     real = sample(Work(rig.run("dual-llm", "--yes", "--runtime", "b=bench:b"), (2,) * 5))

@@ -27,3 +27,11 @@ def test_the_plugin_guide_ends_in_a_package_that_installs(cli):
 def test_the_testing_guide_tests_the_protocol_of_the_language_reference(cli):
     (cli.folder / "second-opinion.yaml").write_text(blocks_of("language.md")[0].text)
     assert follow("testing.md", cli) == ["protorun test\n"]
+
+
+def test_the_readmes_protocol_keeps_every_objection(stage):
+    (block,) = (block for block in blocks_of("../README.md") if block.language == "yaml")
+    (stage.folder / "objections.yaml").write_text(block.text)
+    assert stage.runner().validate(stage.folder / "objections.yaml") == []
+    record = stage.run(stage.folder / "objections.yaml", {"brief": "Rewrite it?"})
+    assert record.ledger and all(entry.id in record.report() for entry in record.ledger)

@@ -83,6 +83,7 @@ def test_utf8_is_never_taken_for_something_else(text):
 
 
 def test_the_user_is_told_when_an_encoding_was_guessed(caplog):
+    decode(b"Plain.", "f")
     for encoding in ("utf-8", "utf-16", "cp1252"):
         decode(BRIEFS["fr"].encode(encoding), "f")
     assert [line.split(". ")[0] for line in caplog.messages] == [

@@ -82,7 +82,7 @@ class Debate:
     def __init__(self, journal: Journal, pool: RuntimePool, queue: Queue | None) -> None:
         """A worker, which is the one to advance a queued run, gives no `queue`."""
         self._journal, self._pool, self._queue = journal, pool, queue
-        journal.observers.add(pool.registry.observe, own_only=True)
+        journal.observers.add(pool.registry.observe, is_inner=True)
         self.record.reporter = _Reporter(journal.state.snapshot, pool.registry)
 
     @property

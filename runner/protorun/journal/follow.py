@@ -68,7 +68,7 @@ def spooled(journal: Journal) -> Iterator[None]:
     """Spool the live events of a journal that this process holds."""
     spool = _Spool(journal)
     spool.remove()  # Left by a process that was killed.
-    stop = journal.observers.add(spool, own_only=True)
+    stop = journal.observers.add(spool, is_inner=True)
     try:
         yield
     finally:

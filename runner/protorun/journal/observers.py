@@ -17,16 +17,20 @@ class Observers:
     def __init__(self) -> None:
         self._added: dict[object, tuple[Observer, bool]] = {}
 
-    def add(self, observer: Observer, *, own_only: bool = False) -> Callable[[], object]:
-        """Gives a function that removes it. `own_only` spares it other processes' events."""
-        self._added[token := object()] = observer, own_only
+    def add(self, observer: Observer, *, is_inner: bool = False) -> Callable[[], object]:
+        """Gives a function that removes it.
+
+        An inner one is the runner's own. It is not told what other processes did, and it changes
+        nothing, so it needs no copy.
+        """
+        self._added[token := object()] = observer, is_inner
         return partial(self._added.pop, token, None)
 
     def tell(self, event: dict[str, Any], *, is_own: bool) -> None:
-        for token, (observer, own_only) in tuple(self._added.items()):
+        for token, (observer, is_inner) in tuple(self._added.items()):
             try:
-                if token in self._added and (is_own or not own_only):
-                    observer(copied(event))
+                if token in self._added and (is_own or not is_inner):
+                    observer(event if is_inner else copied(event))
             except KeyboardInterrupt:
                 raise
             except BaseException as error:

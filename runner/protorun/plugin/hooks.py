@@ -51,4 +51,4 @@ def protorun_libraries() -> Iterable[str | Path] | None:
 
 @hookspec
 def protorun_event(event: Mapping[str, Any]) -> None:
-    """Called with each event of the runs that this process advances, once they exist."""
+    """Called with each event that this process adds to a run, once the run exists."""

@@ -17,6 +17,7 @@ import pluggy
 from protorun.errors import UsageError, describe_crash, suggest
 from protorun.plugin import hooks
 from protorun.plugin.discovery import Found, find_plugins
+from protorun.text.paths import copied
 
 if TYPE_CHECKING:
     from protorun.language.templates.render import Templates
@@ -241,7 +242,7 @@ class Registry:
         """Tell the observers. One that raises is reported and told no more."""
         for observer in tuple(self._observers):
             try:
-                observer.function(*(event for _ in observer.argnames))
+                observer.function(*(copied(event) for _ in observer.argnames))
             except _CRASHES as error:
                 self._observers.remove(observer)
                 name = observer.plugin_name

@@ -55,7 +55,7 @@ def decode(data: bytes | bytearray, name: str) -> str:
     if "\0" in text or (not found["encoding"] and _CONTROL.search(text)):
         message = f"{name} is a binary file, or damaged text."
         raise UsageError(message, "Save its text as UTF-8 and pass that.")
-    if not encoding.lower().startswith(("utf", "ascii")):
+    if not (data.isascii() or encoding.lower().startswith("utf")):
         told = "%s is not UTF-8, and was read as %s. If its letters look wrong, save it as UTF-8."
         logging.getLogger("protorun").warning(told, printable(name), encoding)
     # Text written twice in text mode has two returns; joined files keep each one's mark.
