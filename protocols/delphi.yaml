@@ -79,5 +79,13 @@ rounds:
   - id: outcome
     judge: *median
 
+outputs:
+  answer: |
+    {% for one in verdicts.outcome.items | sort(attribute="median", reverse=true) %}
+    {{ loop.index }}. {{ one.item }} ({{ one.median }}, {{ labels.ratings.consensus if one.consensus else labels.ratings.no_consensus }})
+    {% else %}
+    **{{ labels.no_answer }}**
+    {% endfor %}
+
 labels: {include: shared/labels.yaml}
 report: {include: delphi/report.md}

@@ -52,6 +52,11 @@ rounds:
   - id: outcome
     judge: {use: majority, from: [opening, revise], field: answer, options: "{{ inputs.options }}"}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of((rounds.revise or rounds.opening).turns, 'reasoning') }}
+
 labels: {include: shared/labels.yaml}
 report: |
   {% import "shared/report.md" as show with context %}

@@ -71,5 +71,10 @@ rounds:
   - id: outcome
     judge: {use: both-orders, from: decide, field: answer, options: "{{ inputs.options }}"}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of(rounds.decide.turns, 'reasoning') }}
+
 labels: {include: shared/labels.yaml}
 report: {include: khan-debate/report.md}

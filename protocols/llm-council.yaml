@@ -71,5 +71,10 @@ rounds:
   - id: outcome
     judge: {use: majority, from: [opening, decide], field: answer, options: "{{ inputs.options }}"}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of(rounds.decide.turns, 'response') }}
+
 labels: {include: shared/labels.yaml}
 report: {include: llm-council/report.md}

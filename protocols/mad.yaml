@@ -95,5 +95,10 @@ rounds:
   - id: outcome
     judge: {use: majority, from: [opening, rebut, moderate, decide], field: answer, options: "{{ inputs.options }}"}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of((rounds.decide or rounds.moderate).turns, 'reasoning') }}
+
 labels: {include: shared/labels.yaml}
 report: {include: mad/report.md}

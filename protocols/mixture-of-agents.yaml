@@ -53,6 +53,11 @@ rounds:
   - id: outcome
     judge: {use: majority, from: [opening, revise, decide], field: answer, options: "{{ inputs.options }}"}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of(rounds.decide.turns, 'response') }}
+
 labels: {include: shared/labels.yaml}
 report: |
   {% import "shared/report.md" as show with context %}

@@ -71,6 +71,11 @@ rounds:
         - {below: 1, weight: 0.8}
         - {weight: 1}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of((rounds.revise or rounds.opening).turns, 'reasoning') }}
+
 labels: {include: shared/labels.yaml}
 report: |
   {% import "shared/report.md" as show with context %}

@@ -193,9 +193,7 @@ rounds:
     optional: true
     ask: moderator
     sees:
-      older: {from: speak, iterations: older, fields: [action, in_short]}
-      previous: {from: speak, iterations: previous, fields: [action, in_short]}
-      speeches: {from: speak, iterations: current}
+      speeches: {from: speak, fields: [action, responds_to, speech]}
       steering: {from: [begin, next]}
       posted: {from: notes}
       points: {from: ledger}
@@ -203,6 +201,13 @@ rounds:
     output: round-table/closing
     accounts:
       - {for: points, at: points}
+
+outputs:
+  answer: {include: round-table/answer.md}
+  disagreements: |
+    {% for entry in ledger | of_kind('rift') if not entry.settled %}
+    - **{{ entry.id }}** {{ entry.text.split() | join(' ') }}
+    {% endfor %}
 
 labels: {include: round-table/labels.yaml}
 report: {include: round-table/report.md}

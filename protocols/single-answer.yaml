@@ -27,6 +27,11 @@ rounds:
   - id: outcome
     judge: {use: majority, from: opening, field: answer, options: "{{ inputs.options }}"}
 
+outputs:
+  answer: |
+    {% import "shared/answer.md" as answer with context %}
+    {{ answer.of(rounds.opening.turns, 'reasoning') }}
+
 labels: {include: shared/labels.yaml}
 report: |
   {% import "shared/report.md" as show with context %}

@@ -13,11 +13,28 @@ en:
     ask: The seats raised these objections. Both syntheses will follow any ruling that you make.
     rule: rule on any of them by id
     skip: leave them to the syntheses
-  source: {a: A, b: B, brief: The brief}
+  source: {a: A, b: B, editor: Editor, brief: The brief}
+  lead: [answer, decide, unsettled, warning]  # the sections that open the HTML page
+  caveats: [warning_text]  # said even where the report template is not used
+  answer: Answer
+  no_editor: The editor gave no answer, so here is each seat's own recommendation.
+  appendix: "Appendix: the debate"
+  appendix_note: All that follows is how the answer was reached.
+  rules_below: The brief's rules are given by id. Their words are in the table at the end of the synthesis.
+  first_answer: First answer, written alone
+  in_outline: In outline
+  faults: Faults found in the brief
+  in_other_words: In other words
+  corrections: Corrections to the two answers
+  withdrawn_by: Withdrawn by
+  your_plan: Your plan
+  severity: {decisive: decisive, useful: useful, minor: minor}
+  correction: {wrong: wrong, missing: missing, both_missed: missed by both}
+  by_editor: {refuted: rejected by the editor, omitted: not accounted for by the editor}
   decide: What you must decide
   charge: Alleged of
   as_a: the same as A
-  unsettled: Objections that are not settled
+  unsettled: Still disputed
   assumed: The debate went on under these assumptions, which you have not confirmed
   context: Context restated
   intent: Intent
@@ -100,6 +117,15 @@ en:
   rules_note: These are the seats' own claims about their own recommendations. Nothing has checked them.
   rule_column: Rule
   status:
+    conceded: conceded
+    withdrawn: withdrawn
+    stands: stands
+    wrong: wrong
+    built_in: built into the answer
+    refuted: refuted
+    choice: left to you as a choice
+    worked_out: worked out from the brief
+    too_small: too small for the answer
     open: open
     resolved: resolved
     user_decides: for you to decide
@@ -122,9 +148,12 @@ en:
     feasibility. A plan that is logically coherent can still fail in practice.
   # What the HTML page calls rounds, fields and values that have no label above.
   rounds:
+    edit: The one answer
     clarify: Your answers
     rule: Your rulings
   fields:
+    fault: Faults found in the brief
+    correction: Corrections to the two answers
     contradiction: Contradictions
     bypass: Possible bypasses
     constraint: Constraints
@@ -153,11 +182,26 @@ fr:
     ask: Les modèles ont soulevé ces objections. Les deux synthèses suivront vos arbitrages.
     rule: trancher des objections, par identifiant
     skip: les laisser aux synthèses
-  source: {brief: Le brief}
+  source: {editor: Rédacteur, brief: Le brief}
+  answer: Réponse
+  no_editor: Le rédacteur n'a pas donné de réponse ; voici la recommandation de chaque modèle.
+  appendix: "Annexe\u00a0: le débat"
+  appendix_note: Tout ce qui suit montre comment la réponse a été obtenue.
+  rules_below: Les règles de l'énoncé sont désignées par leur identifiant. Leur texte figure dans le tableau, à la fin de la synthèse.
+  first_answer: Première réponse, écrite sans concertation
+  in_outline: En résumé
+  faults: Défauts relevés dans l'énoncé
+  in_other_words: Autrement dit
+  corrections: Corrections apportées aux deux réponses
+  withdrawn_by: Retiré par
+  your_plan: Votre plan
+  severity: {decisive: décisif, useful: utile, minor: mineur}
+  correction: {wrong: erreur, missing: oubli, both_missed: oubli des deux}
+  by_editor: {refuted: rejeté par le rédacteur, omitted: non traité par le rédacteur}
   decide: Ce que vous devez décider
   charge: Reproché à
   as_a: comme A
-  unsettled: Objections non tranchées
+  unsettled: Désaccords qui subsistent
   assumed: Le débat a reposé sur ces hypothèses, que vous n'avez pas confirmées
   context: Contexte reformulé
   intent: Intention
@@ -240,6 +284,15 @@ fr:
   rules_note: Chaque modèle évalue ici sa propre recommandation. Rien n'a vérifié ces affirmations.
   rule_column: Règle
   status:
+    conceded: concédé
+    withdrawn: retiré
+    stands: confirmé
+    wrong: erroné
+    built_in: intégré à la réponse
+    refuted: réfuté
+    choice: laissé à votre choix
+    worked_out: tranché d'après l'énoncé
+    too_small: trop mince pour la réponse
     open: non résolu
     resolved: résolu
     user_decides: à vous de trancher
@@ -261,11 +314,14 @@ fr:
     Seule la cohérence interne du plan est éprouvée ici, et non sa validité externe ou sa
     faisabilité réelle. Un plan sans faille logique peut tout de même échouer sur le terrain.
   rounds:
+    edit: La réponse unique
     frame: Cadrage de la demande
     clarify: Vos réponses
     rule: Vos arbitrages
     verdict: Comparaison des deux lectures
   fields:
+    fault: Défauts relevés dans l'énoncé
+    correction: Corrections apportées aux deux réponses
     contradiction: Contradictions
     bypass: Contournements possibles
     constraint: Contraintes
@@ -299,11 +355,26 @@ zh:
     ask: 双方提出了以下异议。两份综合意见都会遵循您的裁定。
     rule: 按编号作出裁定
     skip: 留给综合阶段处理
-  source: {brief: 简报}
+  source: {editor: 编辑, brief: 简报}
+  answer: 答复
+  no_editor: 编辑未能给出答复，以下是双方各自的建议。
+  appendix: 附录：辩论过程
+  appendix_note: 以下内容说明这份答复是如何得出的。
+  rules_below: 任务说明中的规则以编号列出，原文见综合部分末尾的表格。
+  first_answer: 独立写成的初步答复
+  in_outline: 要点
+  faults: 任务说明中发现的问题
+  in_other_words: 换言之
+  corrections: 对两份答复的更正
+  withdrawn_by: 撤回方
+  your_plan: 您的方案
+  severity: {decisive: 关键, useful: 有用, minor: 次要}
+  correction: {wrong: 有误, missing: 遗漏, both_missed: 双方均遗漏}
+  by_editor: {refuted: 编辑不予采纳, omitted: 编辑未作交代}
   decide: 需要您决定的事项
   charge: 针对
   as_a: 同 A
-  unsettled: 尚未解决的异议
+  unsettled: 仍有分歧
   assumed: 讨论基于以下未经您确认的假设
   context: 背景重述
   intent: 意图
@@ -386,6 +457,15 @@ zh:
   rules_note: 以下是各方对自己建议的自述，未经核实。
   rule_column: 规则
   status:
+    conceded: 已让步
+    withdrawn: 已撤回
+    stands: 成立
+    wrong: 有误
+    built_in: 已写入答复
+    refuted: 已驳回
+    choice: 留给您选择
+    worked_out: 已依据任务说明算清
+    too_small: 太小，未写入答复
     open: 未解决
     resolved: 已解决
     user_decides: 由您决定
@@ -405,11 +485,14 @@ zh:
   warning: 提醒
   warning_text: 本对话只检验方案的内部一致性，不检验其外部有效性或实际可行性。逻辑自洽的方案在实践中仍可能失败。
   rounds:
+    edit: 最终答复
     frame: 界定问题
     clarify: 您的答复
     rule: 您的裁定
     verdict: 两次评阅的比较
   fields:
+    fault: 任务说明中发现的问题
+    correction: 对两份答复的更正
     contradiction: 矛盾
     bypass: 可能的绕过
     constraint: 约束

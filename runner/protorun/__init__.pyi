@@ -66,12 +66,13 @@ from .plugin.runtime import (
     Reply as Reply,
     Request as Request,
 )
-from .report.wording import wording as wording
+from .report.wording import translate as translate, wording as wording
 from .text.escape import printable as printable
 from .text.files import (
     read_file_or_stdin as read_file_or_stdin,
     write_atomically as write_atomically,
 )
+from .text.markdown import inert_markdown as inert_markdown
 from .text.outline import outline as outline
 from .text.paths import select as select
 from .text.streaming import json_so_far as json_so_far

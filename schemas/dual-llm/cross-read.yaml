@@ -1,14 +1,42 @@
 type: object
 additionalProperties: false
 required: [summary, contradictions, bypasses]
+wanted: [corrections, withdrawn, faults]
 properties:
   summary: {type: string, minLength: 1}
+  corrections:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [kind, point, workings, severity]
+      properties:
+        kind: {enum: [wrong, missing, both_missed]}
+        point: {type: string, minLength: 1, description: "what the person should be told, in a sentence or two"}
+        workings: {type: string, minLength: 1, description: "what shows it, and the fix"}
+        severity: &severity {enum: [decisive, useful, minor]}
+  withdrawn:
+    type: array
+    description: claims of your own that you take back, and why
+    items: {type: string, minLength: 1}
+  faults:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [id, status, reason, same_as]
+      properties:
+        id: {type: string}
+        status: {enum: [stands, wrong, withdrawn], description: withdrawn is for one of your own}
+        reason: {type: string, description: empty if it stands}
+        same_as: {type: array, items: {type: string}}
   contradictions:
     type: array
     items:
       type: object
       additionalProperties: false
       required: [first, second, type, conflict, impact, question]
+      wanted: [severity]
       properties:
         first: &claim
           type: object
@@ -23,12 +51,14 @@ properties:
         conflict: {type: string, minLength: 1, description: why both cannot stand}
         impact: {type: string, minLength: 1, description: what is at stake for the user}
         question: {type: string, minLength: 1, description: "for the user, to settle it; readable on its own"}
+        severity: *severity
   bypasses:
     type: array
     items:
       type: object
       additionalProperties: false
       required: [kind, source, quote, rule, rule_id, how]
+      wanted: [severity]
       properties:
         kind: {enum: [diluted_constraint, changed_metric, broken_prohibition]}
         source: {enum: [a, b], description: whose position does it}
@@ -37,3 +67,4 @@ properties:
         rule_id:
           enum: "{{ rules | map(attribute='id') | list + ['none'] }}"
         how: {type: string, minLength: 1}
+        severity: *severity

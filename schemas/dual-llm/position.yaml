@@ -1,8 +1,21 @@
 type: object
 additionalProperties: false
 required: [summary, choices, success_criteria, risks, angles]
+wanted: [answer, faults]
 properties:
-  summary: {type: string, minLength: 1, description: "what you would do, then why, in a few sentences"}
+  answer: {type: string, minLength: 1, description: "your direct reply to the person, in Markdown"}
+  faults:
+    type: array
+    description: in the brief's own plan, the gravest first
+    items:
+      type: object
+      additionalProperties: false
+      required: [fault, workings, severity]
+      properties:
+        fault: {type: string, minLength: 1, description: one sentence}
+        workings: {type: string, minLength: 1, description: the sum or the facts that show it}
+        severity: {enum: [decisive, useful, minor]}
+  summary: {type: string, minLength: 1, description: "what you would do, then why, in two sentences"}
   choices:
     type: array
     minItems: 1
@@ -13,7 +26,7 @@ properties:
       required: [choice, why]
       properties:
         choice: {type: string, minLength: 1, description: one sentence}
-        why: {type: string, minLength: 1}
+        why: {type: string, minLength: 1, description: one sentence}
   success_criteria:
     type: array
     description: how one would know that your plan worked

@@ -12,7 +12,7 @@ properties:
       required: [id, status, reason, same_as]
       properties:
         id: {type: string}
-        status: {enum: [open, resolved, user_decides]}
+        status: {enum: [open, resolved, user_decides, conceded, withdrawn]}
         reason: {type: string, minLength: 1}
         same_as:
           type: array
@@ -24,16 +24,18 @@ properties:
     type: string
     minLength: 1
     description: >-
-      first a line that says by itself what you would do, then paragraphs with the plan and the
-      open points that it rests on
+      first a line that says by itself what you would do, then a paragraph on what has changed since
+      your first answer and the open points that it rests on
   rules:
     type: array
     items:
       type: object
       additionalProperties: false
       required: [id, status, reason, same_as]
+      wanted: [plan]
       properties:
         id: {type: string}
+        plan: {enum: [kept, relaxed, broken, unknown, no_plan]}
         status: {enum: [kept, relaxed, broken, unknown]}
         reason: {type: string, description: a few words}
         same_as:
@@ -44,6 +46,6 @@ properties:
   user_decisions:
     <<: *lines
     description: >-
-      the few choices that only the user can make, weightiest first. They open the report, so
-      each must make sense to someone who has read nothing else
+      the few choices that only the user can make, weightiest first. Each
+      must make sense to someone who has read nothing else
   verifications: {<<: *lines, description: facts to check outside this dialogue}

@@ -66,7 +66,7 @@ def test_an_observer_can_be_removed_even_by_itself(stage):
     "steering",
     [
         *({"through": name} for name in ("say:x", "say:02", "say:0", "say:", "say:-1", "say: 1", "say:１")),
-        *({"through": name} for name in ("say:1:1", "first:1", "deep:1", "sya:1", ":1", "say:1.a")),
+        *({"through": name} for name in ("say:1:1", "first:1", "deep:1", "sya:1", ":1", "say:1.a", "", 3)),
         {"before": "say:2"},
     ],
     ids=str,
@@ -75,6 +75,21 @@ def test_a_place_that_cannot_come_is_refused_before_any_call(stage, steering):
     with pytest.raises(UsageError):
         asyncio.run(stage.start(TALK).advance(**steering))
     assert stage.requests == []
+
+
+@pytest.mark.parametrize("through", ["say:1", "say:9", "deep:2:5"])
+def test_through_a_pass_never_goes_past_the_end_of_its_loop(stage, through):
+    debate = stage.start(TALK + "  - {id: last, ask: a, prompt: End.}")
+    asyncio.run(debate.advance(through="outer" if through == "say:1" else through))
+    asyncio.run(debate.advance(through=through))
+    assert (debate.record.status, stage.requests[-1].id) == ("waiting", "deep:2:1.b/1")
+
+
+def test_a_note_with_text_for_its_iteration_is_refused(stage):
+    debate = stage.start(TALK)
+    with pytest.raises(UsageError, match="whole number"):
+        debate.post("me", "Mind the cost.", iteration="1")
+    assert debate.refresh().notes == []
 
 
 def test_a_plugin_hears_each_event_once_and_only_where_it_is_written(stage):

@@ -38,7 +38,7 @@ def test_a_protocol_is_written_checked_explained_and_tested(stage, tmp_path):
     file, _ = runner.scaffold("protocol", tmp_path / "idea")
     assert runner.validate(file) == [] and runner.explain(file).mermaid.startswith("flowchart")
     assert "Move?" in asyncio.run(runner.dry_run(file, {"brief": "Move?"})).prompts[0].text
-    results = list(runner.test(file))
+    results = asyncio.run(runner.test(file))
     assert results and all(one.name and not one.problems for one in results)
     deaf = "inputs: {brief: {type: string}}\nseats: {a: {}}\nrounds: [{id: say, ask: a, prompt: Well?}]"
     (warning,) = runner.validate(stage.write(deaf))
@@ -84,7 +84,9 @@ def test_an_evaluation_counts_each_row_once_however_often_it_advances(stage):
         asyncio.run(evaluation.advance())
     assert evaluation.findings.scored == 4 and "100.0%" in evaluation.page()
     with pytest.raises(UsageError, match="column `expected`"):
-        runner.evaluate(["self-consistency"], [{"brief": "Well?"}], runtime="actor")
+        runner.evaluate(
+            ["self-consistency"], [{"brief": "Well?", "options": "a,b"}], runtime="actor"
+        )
 
 
 def test_no_message_outside_the_command_line_names_a_flag_or_a_command():

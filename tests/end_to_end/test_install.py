@@ -57,4 +57,4 @@ def test_an_install_runs_the_bundled_protocol(kind, cli, server, download_env, t
     assert "--runtime manual" in remedy
     assert not server.requests
     report = cli("run", "dual-llm", "--runtime", "openai:m").out
-    assert "## What you must decide" in report
+    assert "## Answer" in report

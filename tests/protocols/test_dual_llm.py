@@ -88,7 +88,7 @@ def test_the_judge_exists_only_when_asked_for(stage):
     plain = stage.run(
         "dual-llm", {"brief": "Move?"}, runtime={"a": "actor", "b": "actor"}, yes=True
     )
-    assert [seat.id for seat in plain.seats] == ["a", "b"]
+    assert [seat.id for seat in plain.seats] == ["a", "b", "editor"]
     judged = stage.run("dual-llm", {"brief": "Move?", "judge": "true"}, yes=True)
     assert "Final judge" in judged.report()
     assert "Final judge" not in plain.report()
@@ -97,13 +97,13 @@ def test_the_judge_exists_only_when_asked_for(stage):
 @pytest.mark.parametrize(
     ("brief", "language", "opening", "warning"),
     [
-        ("en-payroll-job-queue", "auto", "What you must decide", "internal coherence"),
-        ("fr-cooperative-sechoir", "auto", "Ce que vous devez décider", "cohérence interne"),
-        ("zh-after-sales-assistant", "auto", "需要您决定的事项", "内部一致性"),
-        ("en-payroll-job-queue", "zh", "需要您决定的事项", "内部一致性"),
+        ("en-payroll-job-queue", "auto", "Answer", "internal coherence"),
+        ("fr-cooperative-sechoir", "auto", "Réponse", "cohérence interne"),
+        ("zh-after-sales-assistant", "auto", "答复", "内部一致性"),
+        ("en-payroll-job-queue", "zh", "答复", "内部一致性"),
     ],
 )
-def test_the_report_opens_with_the_decisions_in_the_briefs_language(
+def test_the_report_opens_with_the_answer_in_the_briefs_language(
     stage, brief, language, opening, warning
 ):
     text = (REPOSITORY / "examples" / "briefs" / f"{brief}.md").read_text(encoding="utf-8")
@@ -132,7 +132,7 @@ def test_every_label_exists_in_every_language():
             f"{key}.{inner}" for key, value in nested for inner in value
         }
 
-    same_everywhere = {"source.a", "source.b", "open_quote", "close_quote"}
+    same_everywhere = {"source.a", "source.b", "open_quote", "close_quote", "lead", "caveats"}
     assert keys("en") - keys("fr") - same_everywhere == set()
     assert keys("en") - keys("zh") - same_everywhere == set()
 

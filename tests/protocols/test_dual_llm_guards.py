@@ -94,8 +94,8 @@ def test_the_users_clarification_can_be_quoted_as_the_brief(stage):
 
 def test_the_top_lists_linked_objections_once_and_an_omitted_one_as_omitted(stage):
     record = debate(stage)
-    top = section(record, "What you must decide")
-    assert "- **C1** (open), **C3** (open) Rent or run?\n" in top
+    top = section(record, "Still disputed")
+    assert "- **C1, C3** (open) Rent or run?\n" in top
     assert "- **B1** (open, omitted by B) Broken prohibition: The host is abroad." in top
     assert "C2" not in top
     assert "Run or rent?" in section(record, "Reading the other model (round 2)")

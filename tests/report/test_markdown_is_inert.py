@@ -1,4 +1,4 @@
-"""Whatever a model or a brief says, a Markdown parser finds only the report's own structure."""
+"""Whatever a model or a brief says, it adds no heading, warning, link, image or HTML."""
 
 import dataclasses
 import itertools
@@ -18,6 +18,9 @@ PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # Nothing is refused as a link, as in a careless viewer.
 PARSER.validateLink = lambda url: True
 PROSE = {"paragraph_open", "paragraph_close", "inline", "text", "softbreak", "hardbreak"}
+A_MODELS_OWN = {
+    *["strong", "em", "code", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"]
+}
 SAMPLE_TEXT = re.compile(r"(m\d+) w\d+x\1 y\d+z\1")
 
 
@@ -26,8 +29,7 @@ def tokens(markdown):
 
 
 def structure(markdown):
-    # Emphasis is left out: a template's own can fail to close next to punctuation.
-    kinds = (token.type for token in tokens(markdown) if token.tag not in ("strong", "em"))
+    kinds = (token.type for token in tokens(markdown) if token.tag not in A_MODELS_OWN)
     return Counter(kind for kind in kinds if kind not in PROSE)
 
 
@@ -81,8 +83,4 @@ def test_no_text_changes_the_structure_of_a_report(stage, protocol):
         assert "harmless" in harmless
         assert "generic report instead" not in harmless
         for text in HOSTILE:
-            found, expected = structure(report_with(text)), structure(harmless)
-            if protocol == "round-table":
-                # It keeps a brief's code as code, inside a fence of its own making.
-                del found["fence"], expected["fence"]
-            assert found == expected, text
+            assert structure(report_with(text)) == structure(harmless), text

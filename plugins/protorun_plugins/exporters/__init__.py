@@ -6,6 +6,7 @@ from protorun import hookimpl
 @hookimpl
 def protorun_exporters() -> dict[str, str]:
     return {
+        "answer": f"{__name__}.answer:Answer",
         "csv": f"{__name__}.csv:Csv",
         "html": f"{__name__}.html:Html",
         "json": f"{__name__}.json:Json",

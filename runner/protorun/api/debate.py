@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import inspect
 import re
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from protorun.api.workspace import Workspace
 from protorun.engine.calls.budget import Budget
 from protorun.engine.calls.pool import RuntimePool
 from protorun.engine.context import Steering, Suspended, Walk
+from protorun.engine.outputs import completion
 from protorun.engine.preflight import (
     build_reviewers,
     check_setup_is_kept,
@@ -39,6 +41,7 @@ from protorun.errors import (
     StoreError,
     UnreadableReplyError,
     UsageError,
+    suggest,
 )
 from protorun.journal.events import Options, RunAdvanced, RunStopped
 from protorun.journal.follow import folder_of, follow, spooled
@@ -117,6 +120,10 @@ class Debate:
 
         One that raises is logged and told no more. The run goes on.
         """
+        if inspect.iscoroutinefunction(observer):
+            raise UsageError(
+                "An observer cannot be async.", "Have a plain one fill an asyncio.Queue."
+            )
         return self._journal.observers.add(observer)
 
     async def live_state(self) -> LiveState:
@@ -147,9 +154,11 @@ class Debate:
         """The choice that a name or an alias stands for at the waiting gate."""
         return find_choice(find_pending(self.record, "gate", to), word)
 
-    def field(self, choice: Choice, name: str, value: Any) -> Any:
+    def field(self, choice: str, name: str, value: Any, *, to: str | None = None) -> Any:
         """One of a choice's fields, typed and checked as `answer` would."""
-        return checked_field(name, value, choice["fields"][name])
+        if name not in (known := self.choice(choice, to=to)["fields"]):
+            raise UsageError(f"`{choice}` has no field `{name}`.", suggest(name, known))
+        return checked_field(name, value, known[name])
 
     def answer(
         self,
@@ -183,6 +192,8 @@ class Debate:
         """Add a note, even while the run advances. Rounds that open later can view it."""
         if not text.strip():
             raise UsageError("The note is empty.", "Give it some text.")
+        if not isinstance(author, str) or not isinstance(iteration, int | None):
+            raise UsageError("A note's author must be text, and its iteration a whole number.")
         if iteration is None:
             looped = (done for done in reversed(self.record.rounds) if done.loop_path)
             iteration = next((done.iteration for done in looped), 0)
@@ -223,7 +234,9 @@ class Debate:
                 plugin's filter, which shows only when a template reaches it.
             StoreError: The journal cannot be written, or another process has it.
         """
-        steering = Steering(bool(yes), before, through, skip, play or {})
+        steering = Steering(
+            bool(yes), before, through, [skip] if isinstance(skip, str) else skip, play or {}
+        )
         check_steering(self.protocol, steering)
         journal, changed = self._journal, runtime_choices(runtime)
         journal.check_whole()
@@ -297,7 +310,7 @@ class Debate:
             self._journal.write(RunStopped("interrupted"))
             raise
         else:
-            self._journal.write(RunStopped("completed"))
+            self._journal.write(completion(walk))
 
     def _fail(self, error: ProtorunError) -> None:
         kind: Literal["replies", "other"]

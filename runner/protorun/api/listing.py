@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 
 from protorun.api.workspace import Workspace
-from protorun.errors import StoreError
+from protorun.errors import StoreError, UsageError
 from protorun.journal.journal import Journal
 from protorun.journal.record import RunStatus, RunSummary
 
@@ -17,6 +17,8 @@ def stored_runs(
     before: datetime | None,
     search: str,
 ) -> list[RunSummary]:
+    if not all(isinstance(moment, datetime | None) for moment in (since, before)):
+        raise UsageError("`since` and `before` must be datetimes.")
     statuses = [status] if isinstance(status, str) else status
     runs = [
         run

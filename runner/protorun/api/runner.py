@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from protorun.api.commands import PluginCommands
 from protorun.api.workspace import StrPath, Workspace
+from protorun.errors import UsageError
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -222,6 +224,8 @@ class Runner:
         """A valid protocol's warnings. Raises InvalidFileError, which lists the faults."""
         from protorun.language.loader import find_warnings
 
+        if not isinstance(protocol, str | os.PathLike):
+            raise UsageError("Warnings point into a file, so give the protocol's path or name.")
         path = self._workspace.library.protocol_path(str(protocol))
         return find_warnings(self.protocol(path), path)
 
@@ -239,11 +243,17 @@ class Runner:
 
         return await dry_run(self.protocol(protocol), inputs or {}, self._workspace.registry, seed)
 
-    def test(self, *paths: StrPath) -> Iterator[ScriptedResult]:
-        """Run the tests of these protocols or folders. Its thread must have no event loop."""
+    async def test(
+        self, *paths: StrPath, on_result: Callable[[ScriptedResult], object] = lambda result: None
+    ) -> list[ScriptedResult]:
+        """Run the tests of these protocols, test files or folders."""
         from protorun.api.scripted.discovery import run_tests
 
-        return run_tests(self._workspace, map(str, paths))
+        results = []
+        async for result in run_tests(self._workspace, map(str, paths)):
+            on_result(result)
+            results.append(result)
+        return results
 
     async def check(
         self,
@@ -257,6 +267,7 @@ class Runner:
         """Try a validator on a list. Only with `runtime` may it ask a model."""
         from protorun.api.validator_trial import try_validator
 
+        items = [items] if isinstance(items, str) else items
         return await try_validator(
             self._workspace, validator, items, brief, settings or {}, runtime
         )
@@ -265,6 +276,8 @@ class Runner:
         """Write a small working protocol or plugin with its test. Gives the files."""
         from protorun.api.scaffolding import new_plugin, new_protocol
 
+        if kind not in ("protocol", "plugin"):
+            raise UsageError(f"There is no scaffold `{kind}`.", "Choose protocol or plugin.")
         taken = self._workspace.registry.names("runtime")
         return new_protocol(str(name)) if kind == "protocol" else new_plugin(str(name), taken)
 

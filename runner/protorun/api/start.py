@@ -44,6 +44,8 @@ def opening_events(
 ) -> tuple[RunStarted, SeatsChanged]:
     run_id = secrets.token_hex(5) if opening.run_id is None else opening.run_id
     check_run_id(run_id)
+    if not isinstance(opening.seed, int | None):
+        raise UsageError(f"The seed must be a whole number, not {opening.seed!r}.")
     inputs = bind_inputs(protocol, opening.inputs)
     language = choose_language(protocol, inputs)
     templates = pool.registry.templates(protocol.includes)
@@ -84,7 +86,7 @@ def _castable_roles(protocol: Protocol, seating: Seating, language: str) -> list
         {
             "id": role.id,
             "name": role.names.get(language, role.name),
-            "viewpoint": role.viewpoint,
+            "viewpoint": role.viewpoints.get(language, role.viewpoint),
             "pick_when": role.pick_when,
             "opponents": role.opponents,
             "runtime": role.runtime,

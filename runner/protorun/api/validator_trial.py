@@ -79,10 +79,14 @@ async def try_validator(
         result.usage.add(call.usage)
     for index, item in enumerate(items):
         own = [note for note in notes if note.path == f"items.{index}"]
-        flags = [note for note in own if note.kind == "flag"]
+        flags = [note for note in own if note.kind == "flag" or _advises_against(note.data)]
         reason = " ".join(note.message or note.status for note in flags or own)
         result.items.append(CheckedItem(item, not flags, reason))
     return result
+
+
+def _advises_against(data: Any) -> bool:
+    return isinstance(data, dict) and data.get("keep") is False
 
 
 def _settings(workspace: Workspace, validator: str, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -31,7 +31,8 @@ class Workspace:
         plugins: Iterable[object] = (),
         store: StrPath | None = None,
     ) -> None:
-        self.config, self.plugins = load_config(config), list(plugins)
+        self.config = load_config(config)
+        self.plugins = [plugins] if isinstance(plugins, str | os.PathLike) else list(plugins)
         self.registry = Registry([*self.config.plugins, *self.plugins])
         self.store_name = os.fspath(store or self.config.store or home_folder() / "runs")
 

@@ -20,11 +20,12 @@ _ADVICE = {
     "missing_column": "For all the rows: --input {input}=VALUE",
     "missing_config": "Give the file with --config, or another runtime with --runtime.",
     "missing_field": "Add --field {field}=VALUE.",
-    "missing_plugin": "Give the file with --plugin.",
+    "missing_plugin": "Give the file with --plugin. For a runtime, --runtime can name another.",
     "missing_text": 'Add --text "...".',
     "needs_resume": "Use: protorun resume {run}",
     "no_config": "The flag for it is --config.",
     "no_model": "Use --runtime NAME:MODEL.",
+    "no_output": "Use: protorun show {run}",
     "no_queue": "Or give it with --store.",
     "no_run": "List the runs with: protorun runs",
     "no_runtime": """\

@@ -1,7 +1,8 @@
 """The ledger: numbering what seats raise, and holding later rounds to account for it.
 
 An entry takes a status only when every seat that was asked gives it that status. Seats that
-differ leave it `disputed`, and silence leaves it `open`, so no one seat can close an entry.
+differ leave it `disputed`, and silence leaves it `open`, so no one seat can close an entry,
+except by giving way where the protocol allows that.
 """
 
 from collections import Counter
@@ -70,11 +71,24 @@ def changes_at_close(
         links += _alike(feed, fed)
     links += _same_but_for_kind(entries)
     accounts: dict[str, list[Account]] = {}
+    rules: dict[str, Accounting] = {}
     for task in tasks:
         for accounting in round_.accounts:
+            rules |= dict.fromkeys(task.due(accounting), accounting)
             links += _collect(task, accounting, state.turns.get(task.id), accounts)
     accounts |= _of_hidden_repeats(state, round_, accounts)
-    fates = {entry_id: Fate(_status(said), said) for entry_id, said in accounts.items()}
+    new = {entry.id: entry for entry in entries}
+    for one, other in (pair for link in links for pair in (link, link[::-1])):
+        if one in new and other not in new[one].linked:
+            new[one].linked.append(other)
+    fates = {}
+    for entry_id, said in accounts.items():
+        entry = state.entries[entry_id]
+        # A hidden repeat goes by the rule of the entry that was shown in its place.
+        rule = rules.get(entry_id) or next(
+            rules[shown] for shown in rules if wording(state.entries[shown]) == wording(entry)
+        )
+        fates[entry_id] = Fate(_status(entry, said, rule), said)
     return LedgerChange(entries, links, fates), list(_unflagged_omissions(state, tasks, accounts))
 
 
@@ -155,7 +169,14 @@ def _of_hidden_repeats(
     return {entry.id: said[wording(entry)] for entry in hidden if wording(entry) in said}
 
 
-def _status(said: list[Account]) -> str:
+def _status(entry: LedgerEntry, said: list[Account], rule: Accounting) -> str:
+    if not rule.decides:
+        return entry.status
+    own = {account.status for account in said if account.seat == entry.seat}
+    others = {account.status for account in said if account.seat != entry.seat}
+    for given, enough in ((own, rule.from_author), (others, rule.from_others)):
+        if len(given) == 1 and given.issubset(enough):
+            return given.pop()
     statuses = {account.status for account in said}
     if len(statuses - {OMITTED, ABSENT}) > 1:
         return "disputed"

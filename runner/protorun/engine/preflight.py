@@ -86,8 +86,8 @@ def check_steering(protocol: Protocol, steering: Steering) -> None:
     for name in filter(None, (steering.before, *steering.skip, *steering.play)):
         if protocol.pass_named(name).loop_path:
             raise UsageError(f"`{name}` is a pass, and only `through` takes one.", "Name a round.")
-    if steering.through:
-        named = protocol.pass_named(steering.through)
+    if steering.through is not None:
+        named = protocol.pass_named(str(steering.through))
         depth = len(protocol.by_id[named.round].loops)
         if 0 < len(named.loop_path) < depth:
             hint = f"Give an iteration for each loop, as in {named.round}{':1' * depth}."

@@ -86,11 +86,19 @@ class Seating:
         chosen = (self.choices[name] for name in (*names, EVERY_SEAT) if name in self.choices)
         return next(chosen, self.pool.config.default)
 
+    def _lender(self, seat: Seat) -> Seat | None:
+        """The seat whose model plays this one, unless the user names another."""
+        spec = self.protocol.seats.get(seat.group)
+        name = spec.same_model_as if spec else None
+        return Seat(name, name, name, self.protocol.seats[name].role) if name else None
+
     def can_play(self, role: Role) -> bool:
         return can_play(self.pool, role, self._users_choice(role.id))
 
     def choose(self, seat: Seat) -> tuple[Assignment, list[StoredNotice]]:
         """A ready runtime for the seat, and what the reader must be told about it."""
+        if (lender := self._lender(seat)) and not {seat.id, seat.group} & self.choices.keys():
+            return self.choose(lender)[0], []
         if choice := self._users_choice(seat.id, seat.group):
             return self.pool.assign(choice), []
         role = self.protocol.roles.get(seat.role or "")
@@ -116,7 +124,7 @@ class Seating:
         """Check the seats' runtimes. Only a seat with none, or one named in `changed`, gets one."""
         runtimes, notices = {}, []
         for seat in seats:
-            renamed = is_named_in(changed, seat)
+            renamed = any(is_named_in(changed, one) for one in (seat, self._lender(seat) or seat))
             if seat.runtime and not renamed:
                 self.pool.assign(str(assignment_of(seat)))
                 continue

@@ -21,7 +21,7 @@ async def walk_rounds(walk: Walk) -> None:
         if step.ending:
             walk.journal.write(step.ending)
         elif (opened := _open(walk, round_, step.key)) is None:
-            if through == step.key.id:
+            if through and (through == step.key.id or _is_behind(walk, PassId.parse(through))):
                 raise Suspended
             continue
         elif isinstance(round_, model.RepeatRound):
@@ -30,6 +30,17 @@ async def walk_rounds(walk: Walk) -> None:
             await _hold(walk, round_, opened)
         if through in (round_.id, step.key.id):
             raise Suspended
+        if step.ending and through and _is_behind(walk, PassId.parse(through)):
+            raise Suspended
+
+
+def _is_behind(walk: Walk, key: PassId) -> bool:
+    """Whether a loop around the pass is over, so that the pass has been or will never come."""
+    loops = walk.protocol.by_id[key.round].loops if key.loop_path else ()
+    around = (
+        walk.state.rounds.get(PassId(name, key.loop_path[:n]).id) for n, name in enumerate(loops)
+    )
+    return any(loop and loop.status != "open" for loop in around)
 
 
 async def _hold(walk: Walk, round_: model.Round, opened: RoundPass) -> None:

@@ -116,6 +116,7 @@ class RunStopped(Event):
     error: Annotated[str | None, "error"] = None
     error_kind: Annotated[Literal["replies", "other"] | None, "error_kind"] = None
     error_code: Annotated[str | None, "error_code"] = None
+    outputs: Annotated[dict[str, Any] | None, "outputs"] = None
 
 
 class Noticed(Event):

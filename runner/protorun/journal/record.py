@@ -339,6 +339,8 @@ class Record(Part):
     error_kind: Literal["replies", "other"] | None = None
     # The `code` of the error that ended a failed run.
     error_code: str | None = None
+    # The results that the protocol declares, once the run is completed.
+    outputs: dict[str, Any] = field(default_factory=dict)
     pending: list[Pending] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)

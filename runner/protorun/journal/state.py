@@ -56,6 +56,7 @@ class RunState:
                 record.error = record.error_kind = record.error_code = None
             case events.RunStopped():
                 record.status, record.error = event.status, event.error
+                record.outputs = event.outputs or {}
                 if event.status == "failed":
                     record.error_kind = event.error_kind or "other"
                     record.error_code = event.error_code or "failed"

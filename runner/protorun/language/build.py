@@ -47,6 +47,7 @@ def build_protocol(snapshot: Document) -> model.Protocol:
         rounds=tuple(_round(spec, ()) for spec in document.get("rounds", ())),
         system=document.get("system", ""),
         preamble=document.get("preamble", ""),
+        outputs=document.get("outputs", {}),
         report=document.get("report"),
         labels=document.get("labels", {}),
         roles={
@@ -142,6 +143,8 @@ def _ask(spec: Document, common: dict[str, Any]) -> model.AskRound:
                 item.get("for", ""),
                 item.get("at", ""),
                 listed(item.get("on_fail", DEFAULT_ON_FAIL)),
+                item.get("decides", True),
+                *(listed(item.get("alone", {}).get(who)) for who in ("author", "others")),
             )
             for item in spec.get("accounts", [])
         ),
@@ -166,6 +169,7 @@ def _view(name: str, spec: Document) -> model.View:
         distinct=spec.get("distinct", False),
         answered=spec.get("answered"),
         statuses=_optional_list(spec, "status"),
+        where={key: listed(values) for key, values in spec.get("where", {}).items()},
     )
 
 

@@ -1,5 +1,6 @@
 """The protocol as the engine sees it. docs/language.md describes every field."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
@@ -52,6 +53,7 @@ class Role:
     castable: bool = True
     # The runtime that the file named without being entitled to.
     ignored_runtime: str | None = None
+    viewpoints: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class SeatSpec:
     when: str | None = None
     replicas: int | str | None = None
     roles: tuple[str, ...] | None = None
+    same_model_as: str | None = None
 
     @cached_property
     def members(self) -> tuple[str, ...] | None:
@@ -93,6 +96,7 @@ class View:
     distinct: bool = False
     answered: bool | None = None
     statuses: tuple[str, ...] | None = None
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,10 @@ class Accounting:
     view: str
     at: str
     on_fail: tuple[str, ...]
+    decides: bool = True
+    # Statuses that hold if the entry's author gives them, and if all the other seats do.
+    from_author: tuple[str, ...] = ()
+    from_others: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -161,6 +169,10 @@ class AskRound(Round):
     both_orders: bool = False
     feeds: tuple[LedgerFeed, ...] = ()
     accounts: tuple[Accounting, ...] = ()
+
+    @cached_property
+    def wants_fields(self) -> bool:
+        return '"wanted": [' in json.dumps(self.output)
 
     @cached_property
     def computes_output(self) -> bool:
@@ -217,6 +229,7 @@ class Protocol:
     rounds: tuple[Round, ...]
     system: str
     preamble: str
+    outputs: Mapping[str, str]
     report: str | None
     labels: Mapping[str, Mapping[str, Any]]
     roles: Mapping[str, Role]

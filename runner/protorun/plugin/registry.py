@@ -221,11 +221,13 @@ class Registry:
             raise UsageError(message, describe_crash(error)) from error
 
     def filters(self) -> dict[str, Callable[..., Any]]:
+        from protorun.language.templates.filters import LATER_FILTERS
+
         def deferred(name: str) -> Callable[..., Any]:
             return lambda *arguments, **named: self.get("filter", name)(*arguments, **named)
 
         self.withdraw("filter", reserved_filters())
-        return {name: deferred(name) for name in self.offers["filter"]}
+        return {**LATER_FILTERS, **{name: deferred(name) for name in self.offers["filter"]}}
 
     def templates(self, includes: Mapping[str, str]) -> Templates:
         """Shared by the runs of a protocol, so that no template is compiled twice."""

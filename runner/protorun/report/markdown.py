@@ -14,10 +14,11 @@ from typing import Any
 from jinja2.runtime import Context, Macro
 
 from protorun.journal.overview import overview
-from protorun.journal.record import LedgerEntry, Record
+from protorun.journal.record import Absence, LedgerEntry, Notice, Record
 from protorun.language.templates.filters import CORE_FILTERS, Markdown
 from protorun.language.templates.render import Filters, Sandbox, TemplateError, Templates
 from protorun.report import sections
+from protorun.report.wording import translate
 from protorun.text.escape import markdown_line
 from protorun.text.outline import outline
 
@@ -29,8 +30,12 @@ class _EntryId(str):
 
 
 class _ReportSandbox(Sandbox):
+    language = "en"
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         value = super().getattr(obj, attribute)
+        if isinstance(obj, Absence | Notice) and attribute in ("reason", "message"):
+            return translate(value, self.language)
         return _EntryId(value) if isinstance(obj, LedgerEntry) and attribute == "id" else value
 
     def call(self, context: Context, callee: Any, /, *arguments: Any, **named: Any) -> Any:
@@ -53,7 +58,7 @@ class Body:
         if self.failure:
             headlines.append(f"{self.failure[0]} This is the generic report instead.")
         parts = [
-            *(f"> ⚠ **{markdown_line(headline)}**" for headline in headlines if not bare),
+            *(sections.headline(record, message) for message in headlines if not bare),
             sections.generic_body(record) if self.text is None else self.text,
             sections.ledger(record, [one for one in record.ledger if one.id not in self.printed]),
             "" if bare else sections.about_the_run(record),
@@ -83,8 +88,10 @@ def render_body(record: Record, snapshot: Mapping[str, Any], filters: Filters) -
 
     filters = {**filters, **CORE_FILTERS}
     templates = Templates(snapshot["includes"], filters, sandbox=_ReportSandbox, finalize=as_text)
+    vars(templates.environment)["language"] = record.language
     try:
-        text = templates.render(template, overview(record), "the report template")
+        scope = {**overview(record), "outputs": record.outputs}
+        text = templates.render(template, scope, "the report template")
     except TemplateError as error:
         return Body(failure=(error.message, error.hint))
     return Body(_tidy(text), frozenset(map(str, printed)))

@@ -4,10 +4,28 @@ import re
 from collections.abc import Iterator, Sequence
 
 from protorun.journal.record import LedgerEntry, Record, RoundPass, Usage
-from protorun.language.templates.filters import bullets, paragraphs
+from protorun.language.templates.filters import bullets, markdown, paragraphs
 from protorun.report.verdicts import verdict
-from protorun.report.wording import words_in
+from protorun.report.wording import translate, words_in
 from protorun.text.escape import markdown_code, markdown_line as line
+
+
+def headline(record: Record, message: str) -> str:
+    return f"> ⚠ **{line(translate(message, record.language))}**"
+
+
+def opening(record: Record) -> str:
+    """What to read first: the answer, and all that nobody should miss beside it."""
+    words, outputs = words_in(record.language), record.outputs
+    parts = [headline(record, warning.message) for warning in record.warnings if warning.headline]
+    parts.append(markdown(outputs.get("answer")))
+    if outputs.get("disagreements"):
+        parts += [f"## {words['disagreements']}", markdown(outputs["disagreements"])]
+    elif "disagreements" not in outputs and (
+        left := [e.id for e in record.ledger if not e.settled]
+    ):
+        parts.append(f"**{words['unsettled']}** {', '.join(left)}")
+    return "\n\n".join([*parts, *(f"*{line(text)}*" for text in record.caveats())])
 
 
 def generic_body(record: Record) -> str:
@@ -15,6 +33,8 @@ def generic_body(record: Record) -> str:
     parts = [f"# {line(record.title)}", *(f"*{line(text)}*" for text in record.caveats())]
     if record.status != "completed":
         parts.append(f"**{words['unfinished']}** ({record.status})")
+    for name in (name for name in ("answer", "disagreements") if record.outputs.get(name)):
+        parts += [f"## {words[name]}", markdown(record.outputs[name])]
     if record.error:
         parts.append(markdown_code(record.error))
     for pending in record.pending:
@@ -107,5 +127,6 @@ def about_the_run(record: Record) -> str:
             places.setdefault((one.kind, one.message), []).extend(filter(None, [one.where]))
         for (kind, message), where in places.items():
             at = f" ({line(', '.join(where))})" if where else ""
-            lines.append(f"- {sign}**{words.get(kind, kind)}**{at}: {_with_code(message)}")
+            said = _with_code(translate(message, record.language))
+            lines.append(f"- {sign}**{words.get(kind, kind)}**{at}: {said}")
     return "\n".join(lines)

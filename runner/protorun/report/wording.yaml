@@ -9,9 +9,11 @@ both:
   ended_max: ["The loop stopped at its limit, pass {}.", "La boucle s'est arrêtée à sa limite, au passage {}.", "循环在第 {} 轮达到上限。"]
   first_vote: ["First vote", "Premier vote", "首轮投票"]
   waiting_for: ["Waiting for", "En attente de", "等待"]
+  disagreements: ["Still disputed", "Désaccords qui subsistent", "仍有分歧"]
 
 # In the report alone.
 report:
+  unsettled: ["Not settled:", "Non tranché\u00a0:", "尚未解决："]
   ledger: ["Ledger", "Registre", "台账"]
   ruling: ["Your answer:", "Votre réponse :", "您的答复："]
   unfinished: ["This run is not finished.", "Cette exécution est inachevée.", "运行尚未结束。"]
@@ -110,6 +112,7 @@ terms:
   objections: ["objections", "objections", "异议"]
   omitted: ["omitted", "omis", "被遗漏"]
   open: ["open", "ouvert", "未解决"]
+  output: ["output", "résultat", "输出"]
   outcome: ["outcome", "résultat", "结果"]
   played: ["supplied", "fourni", "由调用方提供"]
   quote: ["quote", "citation", "引文"]

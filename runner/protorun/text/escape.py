@@ -38,8 +38,8 @@ def markdown_paragraphs(text: str) -> str:
     )
 
 
-def markdown_code(text: str) -> str:
+def markdown_code(text: str, language: str = "text") -> str:
     """A fenced block that the text cannot close."""
     text = printable(text).strip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -36,7 +36,7 @@ def test_tables_page_and_json_agree_and_a_second_call_pays_nothing(cli, server):
 
 
 def test_mistakes_are_refused_before_any_call(cli, server, stage):
-    (cli.folder / "bare.csv").write_text("brief\nWhy?\n")
+    (cli.folder / "bare.csv").write_text("brief,Expected answer\nWhy?,So.\n")
     chat = stage.write("seats: {a: {}}\nrounds: [{id: chat, ask: a, prompt: Hello}]")
     for arguments, message in [
         (("du-debate", "bare.csv"), "column `expected`"),

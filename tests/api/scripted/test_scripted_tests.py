@@ -1,5 +1,6 @@
 """`protorun test` and `run_scripted`."""
 
+import asyncio
 import textwrap
 
 import pytest
@@ -52,7 +53,9 @@ def problems_of(protocol):
         file = protocol.with_name("trial.test.yaml")
         file.write_text(f"{shared}\ntests:\n  - name: one\n" + textwrap.indent(test, "    "))
         try:
-            return [p for result in Suite(file, Rehearsal()).run() for p in result.problems]
+            return [
+                p for result in asyncio.run(Suite(file, Rehearsal()).run()) for p in result.problems
+            ]
         except InvalidFileError as error:
             return error.problems
 

@@ -106,7 +106,7 @@ def test_model_text_runs_no_script_and_loads_nothing(stage, visit, listener):
     # With the page's content security policy off, escaping alone must hold.
     page = visit(dual_llm_saying(stage, text), bypass_csp=True)
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-    assert text in page.inner_text("#outcome")
+    assert text.partition(" ![]")[0] in page.inner_text("#outcome")
     assert page.evaluate("window.ran") is None
     assert (listener.paths, page.requested) == ([], [page.url])
     assert (

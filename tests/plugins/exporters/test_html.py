@@ -180,10 +180,10 @@ def test_warnings_and_decisions_come_first_in_the_language_of_the_run(stage, pag
     page = page_of(record)
     assert page.all("html")[0].attributes["lang"] == language
     assert [section.id for section in page.all("section")[:2]] == ["warnings", "outcome"]
-    assert page.all("h2", "outcome")[0].text == record.labels["decide"]
+    assert page.all("h2", "outcome")[0].text == record.labels["answer"]
     assert "#entry-C1" in hrefs(page, "outcome")
     assert record.labels["status"]["omitted"] in page["entry-C1"].words
-    assert record.labels["warning_text"] in page["report"].text
+    assert record.labels["warning_text"] in page["outcome"].text
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "zh"])

@@ -84,7 +84,8 @@ def test_ten_rounds_do_not_double_a_prompt_and_only_late_ones_urge_converging(st
         )
     debate.answer("end")
     asyncio.run(debate.advance())
-    assert len(stage.prompt("closing.moderator")) < 2 * len(stage.prompt("speak:3.dhh"))
+    speeches = [turn.output["speech"] for turn in debate.record.turns if turn.round == "speak"]
+    assert len(speeches) == 50 and all(one in stage.prompt("closing.moderator") for one in speeches)
 
 
 def test_deepen_sets_the_proposed_question_aside_and_the_document_keeps_it(stage):
@@ -295,3 +296,18 @@ def test_a_cache_is_offered_one_schema_and_a_prefix_that_grows_through_a_swap(st
             assert later.stable_prefixes[: len(earlier.stable_prefixes)] == earlier.stable_prefixes
         stable = calls[-1].messages[0].content[: calls[-1].stable_prefixes[-1]]
         assert "\nRound 2\n" in stable
+
+
+def test_the_document_opens_with_the_conclusions_and_keeps_a_speakers_code(stage):
+    code = "```sql\nSELECT 1 FOR UPDATE;\n```"
+    respond = stage.respond
+    stage.respond = lambda request: (
+        {**respond(request), "speech": f"Try:\n\n{code}"}
+        if request.round == "speak"
+        else respond(request)
+    )
+    record = stage.run("round-table", INPUTS, yes=True)
+    sections = [line for line in record.report().splitlines() if line.startswith("## ")]
+    assert sections[:3] == ["## Conclusions", "## Open questions", "## Suggested actions"]
+    assert code in record.report()
+    assert record.turns[-1].output["conclusions"][0] in record.outputs["answer"]

@@ -11,7 +11,7 @@ from protorun import Record, outline, printable
 from protorun_plugins.exporters.html import pictures
 from protorun_plugins.exporters.html.index import Index, anchor
 from protorun_plugins.exporters.html.quotes import Quotes
-from protorun_plugins.exporters.html.report import split_report
+from protorun_plugins.exporters.html.report import as_html, split_report
 from protorun_plugins.exporters.html.wording import Wording
 from protorun_plugins.exporters.visible import visible
 
@@ -70,5 +70,6 @@ def _environment() -> Environment:
     environment.filters.update(
         anchor=anchor, below=_below, outline=outline, visible=visible, with_code=_with_code
     )
+    environment.filters.update(markdown=as_html)
     environment.tests.update(tag=_is_tag, list=lambda value: isinstance(value, list))
     return environment

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from protorun import ProtorunError, Record
+from protorun import ProtorunError, Record, inert_markdown, outline
 from protorun_plugins.exporters.html.index import anchor
 from protorun_plugins.exporters.html.wording import Wording
 
 # A longer one would push the decisions off the screen.
 _LONGEST_PREFACE = 500
+_PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 60}).enable("table")
+_PARSER.disable(["link", "image", "autolink", "reference"])
 _LINK = Markup('<a class="id" href="#{}">{}</a>')
 
 
@@ -41,13 +44,13 @@ def split_report(record: Record, words: Wording) -> Report:
         markdown = record.report(strict=True, bare=True)
     except ProtorunError as error:
         return Report(failure=error.message)
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.disable(["link", "image", "autolink", "reference"])
-    tokens = parser.parse(markdown)
+    tokens = _PARSER.parse(markdown)
     ids = {entry.id for entry in record.ledger}
 
     def html(start: int, end: int) -> Markup:
-        return Markup(parser.renderer.render(_adapted(tokens[start:end], ids), parser.options, {}))
+        return Markup(
+            _PARSER.renderer.render(_adapted(tokens[start:end], ids), _PARSER.options, {})
+        )
 
     starts = [*(at for at, token in enumerate(tokens) if _opens(token, "h2")), len(tokens)]
     # The page has a title of its own.
@@ -59,6 +62,12 @@ def split_report(record: Record, words: Wording) -> Report:
     if lead and len(preface) > _LONGEST_PREFACE:
         return Report(None, lead, [Section(words["preface"], preface), *rest])
     return Report(preface, lead, rest)
+
+
+def as_html(value: Any) -> Markup:
+    """A model's Markdown."""
+    tokens = _PARSER.parse(inert_markdown(outline(value)))
+    return Markup(_PARSER.renderer.render(_adapted(tokens, set()), _PARSER.options, {}))
 
 
 def _opens(token: Token, tag: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from protorun import Annotation, Record, Usage, wording
+from protorun import Annotation, Record, Usage, translate, wording
 
 # A longer label, or one with a placeholder, is a sentence for a report and no name of a thing.
 _NAME = re.compile(r"[^{%]{1,60}")
@@ -13,7 +13,7 @@ class Wording:
     def __init__(self, record: Record) -> None:
         self._words = wording(record.language, "page")
         self._terms = wording(record.language, "terms")
-        self._labels = record.labels
+        self._labels, self._language = record.labels, record.language
         self._titles = {step["id"]: step["title"] for step in record.plan}
 
     def __getitem__(self, key: str) -> str:
@@ -56,7 +56,14 @@ class Wording:
         """Why a quote failed, for a reader. The validator's own message instructs a model."""
         reason = note.data.get("reason") if isinstance(note.data, dict) else None
         is_known = reason in ("not_found", "misattributed", "too_short")
-        return self[str(reason)] if note.status == "unverified" and is_known else note.message
+        return (
+            self[str(reason)]
+            if note.status == "unverified" and is_known
+            else self.message(note.message)
+        )
+
+    def message(self, message: str) -> str:
+        return translate(message, self._language)
 
     def term(self, key: str) -> str:
         return self._terms.get(key, key.replace("_", " "))

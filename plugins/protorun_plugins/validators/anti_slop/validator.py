@@ -44,11 +44,12 @@ class AntiSlop:
         raise UsageError(message, "Set `subject` to an input or a view that states it.")
 
 
-def _estimate(subject: str, item: Item) -> Fault | Mark:
+def _estimate(subject: str, item: Item) -> Mark:
     score = specificity(subject, text_of(item))
     data = {"method": "offline", "score": round(score, 2)}
     if score >= 0.5:
         message = "It names concrete things, judging by its vocabulary alone."
         return Mark("looks specific", item.path, message=message, data=data)
     message = "It may hold for any subject, judging by its vocabulary alone."
-    return Fault(message, item.path, advisory=True, status="looks generic", data=data)
+    # A guess is too often wrong to be a warning.
+    return Mark("looks generic", item.path, message=message, data={**data, "keep": False})

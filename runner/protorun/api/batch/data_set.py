@@ -44,7 +44,7 @@ class DataSet:
         self.remarks: list[str] = []
         self.columns: set[str] = set()
         self._inputs = inputs
-        self._unused: dict[str, None] = {}
+        self.unused: dict[str, None] = {}
         self._length = 0
         self._database = scratch_database()
         self._database.execute("CREATE TABLE rows (id TEXT UNIQUE, line INTEGER, row TEXT)")
@@ -61,8 +61,8 @@ class DataSet:
         except BaseException:
             self.close()
             raise
-        if self._unused:
-            self.remarks.append(f"{self.name}: not used: {', '.join(self._unused)}.")
+        if self.unused:
+            self.remarks.append(f"{self.name}: not used: {', '.join(self.unused)}.")
 
     def __len__(self) -> int:
         return self._length
@@ -82,8 +82,8 @@ class DataSet:
             missing = [name for name in self._inputs if name not in cells]
             if meant := difflib.get_close_matches(column.casefold(), missing, 1, cutoff=0.85):
                 fault = fault or f"There is no input `{column}`. Did you mean `{meant[0]}`?"
-            elif len(self._unused) < _MOST_UNUSED:
-                self._unused[f"`{column[:40]}`"] = None
+            elif len(self.unused) < _MOST_UNUSED:
+                self.unused[f"`{column[:40]}`"] = None
         row_id = cells.get("id", self._length)
         if isinstance(row_id, float) and row_id.is_integer():
             row_id = int(row_id)

@@ -61,7 +61,7 @@ class Session:
             first = next(iter(self._data))
             fault = f" Line {first.line}: {first.fault}" if first.fault else ""
             message = f"No row of {self.source} has the column `{column}`.{fault}"
-            raise UsageError(message, hint, code=code, input=column)
+            raise UsageError("\n".join([message, *self.remarks]), hint, code=code, input=column)
 
     @property
     def stopped_by(self) -> ProtorunError | None:

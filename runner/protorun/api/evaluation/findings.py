@@ -1,12 +1,15 @@
 """The scores as tables and sentences, worded once for the terminal and the page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from protorun.api.evaluation.intervals import Estimate
+from protorun.api.evaluation.preference import Match
 from protorun.api.evaluation.scores import Score, Share
+from protorun.journal.record import Usage
 
+_ACCURACY = ("more accurate than", "less accurate than", "not shown to differ from")
 NOT_APPLICABLE = "–"
 
 
@@ -46,6 +49,8 @@ def amount(value: float | None) -> str:
 
 @dataclass(frozen=True)
 class Findings:
+    """Of rows that have an expected answer."""
+
     batch: str
     data: str
     rows: int
@@ -135,9 +140,75 @@ class Findings:
         ]
 
 
-def _standing(difference: Estimate | None) -> str:
+@dataclass(frozen=True)
+class Preferences(Findings):
+    """Of briefs whose answers a judge model compared."""
+
+    matches: Sequence[Match] = ()
+
+    @property
+    def scored(self) -> int:
+        return self.matches[0].results.total
+
+    def to_dict(self) -> dict[str, Any]:
+        comparisons = [
+            {
+                "name": one.name,
+                "baseline": one.baseline,
+                **one.counts,
+                "reversals": one.reversals,
+                "margin": asdict(margin),
+                "usage": one.usage[0].to_dict(),
+                "baseline_usage": one.usage[1].to_dict(),
+                "judge_usage": one.judging.to_dict(),
+            }
+            for one in self.matches
+            if (margin := one.results.difference())
+        ]
+        return {**super().to_dict(), "comparisons": comparisons}
+
+    def conclusions(self) -> list[str]:
+        standings = ("is preferred to", "loses to", "is not shown to differ from")
+        names = {"asked once": "asking once", "self-check": "a self-check with as many calls"}
+        return [
+            f"{one.name} {_standing(one.results.difference(), standings)} {names[one.baseline]}."
+            for one in self.matches
+        ]
+
+    def tables(self) -> list[Table]:
+        def each(*totals: float | None) -> str:
+            return " / ".join(amount(None if n is None else n / self.scored) for n in totals)
+
+        def tokens(usage: Usage) -> int | None:
+            read, written = usage.input_tokens, usage.output_tokens
+            return None if read is None or written is None else read + written
+
+        results, costs = [], []
+        for one in self.matches:
+            name, spent = f"{one.name} against {one.baseline}", (*one.usage, one.judging)
+            counts = (f"{count:,}" for count in (*one.counts.values(), one.reversals))
+            results.append([name, *counts, _points(one.results.difference())])
+            figures = ([u.calls for u in spent], [*map(tokens, spent)], [u.cost for u in spent])
+            costs.append([name, *(each(*totals) for totals in figures), each(*one.words)])
+        return [
+            Table(
+                "Preference",
+                ["Comparison", "Wins", "Losses", "Ties", "Reversals", "Margin"],
+                results,
+                "A model judged each pair blind, in both orders. A win or a loss needs both "
+                "readings to agree; a reversal is a tie in which they chose opposite answers. The "
+                "margin is wins less losses, in points, with its 95% interval.",
+            ),
+            Table(
+                "Cost per row",
+                ["Comparison", "Calls", "Tokens", "Cost", "Words in the answer"],
+                costs,
+                "Each cell gives the protocol, the baseline, and the judge.",
+            ),
+        ]
+
+
+def _standing(difference: Estimate | None, words: Sequence[str] = _ACCURACY) -> str:
     if difference and difference.low > 0:
-        return "more accurate than"
-    if difference and difference.high < 0:
-        return "less accurate than"
-    return "not shown to differ from"
+        return words[0]
+    return words[1] if difference and difference.high < 0 else words[2]

@@ -23,7 +23,10 @@ def render_page(findings: Findings) -> str:
         lstrip_blocks=True,
     )
     page = environment.get_template("page.html")
-    return printable(page.render(findings=findings, plot=_plot(findings.scores))) + "\n"
+    return (
+        printable(page.render(findings=findings, plot=findings.scores and _plot(findings.scores)))
+        + "\n"
+    )
 
 
 def _plot(scores: Sequence[Score]) -> dict[str, Any]:

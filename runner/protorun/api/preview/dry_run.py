@@ -118,10 +118,12 @@ def _courses(protocol: Protocol) -> Iterator[_Course]:
 
 def _report_failure(protocol: Protocol, record: Record, registry: Registry) -> str | None:
     """The report is worked out for its faults alone. Printed, it would pass for a result."""
+    for warning in record.warnings:
+        if warning.kind == "output":
+            return warning.message
+    scope = {**overview(record), "outputs": record.outputs}
     try:
-        registry.templates(protocol.includes).render(
-            protocol.report or "", overview(record), "the report"
-        )
+        registry.templates(protocol.includes).render(protocol.report or "", scope, "the report")
     except TemplateError as error:
         return str(error)
     return None

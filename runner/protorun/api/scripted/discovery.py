@@ -1,7 +1,7 @@
 """Finding test files and running them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,12 +61,14 @@ def _transcript(outcome: Outcome) -> str:
     return "\n".join([*parts, f"--- report\n{outcome.report}"])
 
 
-def run_tests(workspace: Workspace, references: Iterable[str]) -> Iterator[ScriptedResult]:
+async def run_tests(
+    workspace: Workspace, references: Iterable[str]
+) -> AsyncIterator[ScriptedResult]:
     rehearsal = Rehearsal(workspace.config.path, workspace.plugins)
     library = workspace.library
     for file in dict.fromkeys(file for one in references for file in _test_files(library, one)):
         try:
-            results = Suite(file, rehearsal).run()
+            results = await Suite(file, rehearsal).run()
         except UsageError as error:
             yield ScriptedResult(file, None, getattr(error, "problems", [Problem(str(error))]))
             continue

@@ -118,7 +118,7 @@ class Outcome:
 
     def _condition(self, path: Path, condition: str) -> Iterator[Miss]:
         record = self.record
-        scope = {**overview(record), "record": record}
+        scope = {**overview(record), "outputs": record.outputs, "record": record}
         # Its own, since it is made stricter than the run's.
         filters = {**self.debate._pool.registry.filters(), **CORE_FILTERS}
         templates = Templates(self.debate.protocol.includes, filters)

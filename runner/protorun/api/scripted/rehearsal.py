@@ -12,7 +12,7 @@ from protorun.api.start import Opening, runtime_choices
 from protorun.api.workspace import StrPath, Workspace
 from protorun.errors import CallError, UsageError, suggest
 from protorun.journal.record import Pending, Record
-from protorun.language.model import Protocol
+from protorun.language.model import AskRound, Protocol
 from protorun.plugin.hooks import hookimpl
 from protorun.plugin.runtime import Reply, Request
 from protorun.text.paths import Path
@@ -29,17 +29,20 @@ class ScriptedRuntime:
 
     def __init__(self, replies: Lines) -> None:
         self.replies = replies
-        self.record: Record
+        self.debate: Debate
         # Failed calls too, which the record does not keep.
         self.requests: list[Request] = []
         self.faults: list[Exception] = []
 
     async def complete(self, request: Request) -> Reply:
         self.requests.append(request)
-        names = names_of_call(request.id, request.seat, self.record)
+        names = names_of_call(request.id, request.seat, self.debate.record)
         path, line = self.replies.take(names, request.seat) or (("replies",), None)
+        round_ = self.debate.protocol.by_id[request.round or ""]
+        is_turn = request.purpose in ("turn", "repair")
+        declared = round_.output if is_turn and isinstance(round_, AskRound) else None
         try:
-            return reply_for(request, line, path)
+            return reply_for(request, line, path, declared)
         except CallError:
             raise
         except Exception as error:
@@ -73,7 +76,7 @@ class Rehearsal:
         opening = Opening(inputs or {}, runtime_choices(RUNTIME), seed=seed, check_runtimes=True)
         async with aclosing(self.workspace) as workspace:
             debate = start_debate(workspace, workspace.protocol(protocol), opening)
-            runtime.record = record = debate.record
+            runtime.debate, record = debate, debate.record
             while True:
                 await debate.advance(yes=False)
                 if runtime.faults:

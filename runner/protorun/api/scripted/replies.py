@@ -2,23 +2,28 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from protorun.api.scripted.script import ScriptError
 from protorun.errors import CallError, suggest
+from protorun.language.model import Schema
 from protorun.language.schemas.samples import Sampler
+from protorun.language.schemas.subschemas import subschemas
 from protorun.language.schemas.validate import schema_faults
 from protorun.plugin.runtime import Reply, Request
-from protorun.text.paths import Path, dotted
+from protorun.text.paths import Path, copied, dotted, lookup
 
 DIRECTIVES = ("$fail", "$truncated", "$refused", "$unchecked")
 _ON_PURPOSE = "To send a faulty reply on purpose, write {$unchecked: ...}."
 
 
-def reply_for(request: Request, line: Any, path: Path) -> Reply:
+def reply_for(request: Request, line: Any, path: Path, declared: Schema | None) -> Reply:
     """Raises CallError where the line says so, and ScriptError where the line is at fault."""
     if callable(line):
         line = line(request)
+    if request.schema is not None and declared is not None:
+        request = replace(request, schema=_as_declared(request.schema, declared))
     if isinstance(line, Reply):
         return line
     if isinstance(line, str):
@@ -37,6 +42,15 @@ def reply_for(request: Request, line: Any, path: Path) -> Reply:
     if name == "$fail":
         raise CallError(text or "The script makes this call fail.")
     return Reply(text, finish="truncated" if name == "$truncated" else "refused")
+
+
+def _as_declared(sent: Schema, declared: Schema) -> Schema:
+    """The schema that was sent, with its `wanted` fields no longer required."""
+    schema: Schema = copied(sent)
+    for path, inner in subschemas(declared):
+        if "wanted" in inner:
+            lookup(schema, path).update(required=inner.get("required", []), wanted=inner["wanted"])
+    return schema
 
 
 def _filled(request: Request, given: Any, path: Path, *, checked: bool) -> str:

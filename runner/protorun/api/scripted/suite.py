@@ -1,6 +1,5 @@
 """A test file: reading it, running its tests, and saying where each fault is written."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -74,9 +73,9 @@ class Suite:
         self.source.fault(path, message, hint, key=key)
         return self.source.problems.pop()
 
-    def run(self) -> list[Result]:
+    async def run(self) -> list[Result]:
         tests = self.document["tests"]
-        results = [self._run_test(("tests", n), test) for n, test in enumerate(tests)]
+        results = [await self._run_test(("tests", n), test) for n, test in enumerate(tests)]
         if not any(result.problems for result in results):
             # These need every test's run, and a run that went wrong would make them mislead.
             for result, problems in zip(results, self._idle_checks(results), strict=True):
@@ -89,7 +88,7 @@ class Suite:
             results += [Result("the lines that the tests share", unused)] if unused else []
         return results
 
-    def _run_test(self, at: Path, test: Mapping[str, Any]) -> Result:
+    async def _run_test(self, at: Path, test: Mapping[str, Any]) -> Result:
         document, result = self.document, Result(test["name"])
 
         def is_own(path: Path) -> bool:
@@ -105,7 +104,7 @@ class Suite:
         script = Lines("replies", replies), Lines("gates", gates)
         options = {"yes": test.get("yes", False), "seed": test.get("seed", 0)}
         try:
-            debate = asyncio.run(self.rehearsal.play(self.protocol, inputs, *script, **options))
+            debate = await self.rehearsal.play(self.protocol, inputs, *script, **options)
         except ScriptError as fault:
             note(fault)
             return result

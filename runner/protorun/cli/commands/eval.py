@@ -40,10 +40,12 @@ def command(
     output: Path | None,
     **options: Any,
 ) -> int:
-    """Compare protocols with a single answer and a vote, on rows whose answers you know.
+    """Find out whether protocols beat asking one model.
 
-    DATA is a JSON Lines or CSV file with the columns `brief` and `expected`, and optionally
-    `options`, `id` and the protocols' other inputs.
+    DATA is a JSON Lines or CSV file with the column `brief`, and optionally `id` and the protocols'
+    other inputs. With `expected`, and `options` if there are any, the answers are marked beside a
+    single answer and a vote. Without, a model compares them with asking once and with a self-check.
+    To choose that model, use --runtime judge=NAME.
     """
     from protorun.cli.batch.session import WatchedSession
     from protorun.cli.output_file import check_destination, write

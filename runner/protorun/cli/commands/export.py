@@ -12,13 +12,13 @@ from protorun.cli.run.options import output_option
 @click.option(
     "--format",
     metavar="NAME",
-    help="markdown, html, json, csv or a plugin's. Default: by the extension of -o, else markdown.",
+    help="answer, markdown, html, json, csv or a plugin's. Default: by -o, else markdown.",
 )
 @output_option
 @setup_options()
 @pass_app
 def command(app: App, run: str, format: str | None, output: Path | None) -> None:
-    """Write RUN as HTML, Markdown, JSON or CSV."""
+    """Write RUN as HTML, Markdown, JSON or CSV, or only its answer."""
     from protorun.cli.output_file import save
 
     record = app.runner.load(run).record

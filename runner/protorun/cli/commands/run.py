@@ -35,7 +35,7 @@ def command(
     """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
     from protorun.cli.inputs import gather_inputs, runtime_options
     from protorun.cli.output import say
-    from protorun.cli.output_file import check_destination
+    from protorun.cli.output_file import check_destination, output_files
     from protorun.cli.run.advance import advance_run
 
     given = RunOptions(**options)
@@ -43,6 +43,7 @@ def command(
     runtime = runtime_options(given.runtime)
     if given.output:
         check_destination(app, given.output)
+    output_files(loaded, given.saves)
     inputs, is_example = gather_inputs(loaded, briefs, pairs)
     if dry_run:
         from protorun.cli.run.dry_run import show_dry_run

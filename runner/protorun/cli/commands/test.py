@@ -1,10 +1,16 @@
+from __future__ import annotations
+
 import textwrap
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
 from protorun.cli.output import emit, say
+
+if TYPE_CHECKING:
+    from protorun import ScriptedResult
 
 
 @click.command("test")
@@ -19,8 +25,11 @@ def command(app: App, paths: tuple[str, ...], verbose: bool) -> int:
 
     PATH is a NAME.test.yaml file, a protocol, or a folder to search. Default: this folder.
     """
+    import asyncio
+
     counts, files = Counter[str](), set()
-    for result in app.runner.test(*paths or (".",)):
+
+    def show(result: ScriptedResult) -> None:
         state = "ERROR" if result.name is None else "FAIL" if result.problems else "ok"
         counts[state] += 1
         files.add(result.file)
@@ -29,6 +38,8 @@ def command(app: App, paths: tuple[str, ...], verbose: bool) -> int:
             emit(textwrap.indent(result.transcript, "    ") + "\n")
         for problem in result.problems:
             emit(textwrap.indent(str(problem), "    ") + "\n\n")
+
+    asyncio.run(app.runner.test(*paths or (".",), on_result=show))
     app.warn_of_plugins()
     faulty = f", {counts['ERROR']} of {len(files)} files could not run" if counts["ERROR"] else ""
     emit(f"{counts['ok']} passed, {counts['FAIL']} failed{faulty}")

@@ -18,7 +18,7 @@ from protorun.cli.advice import advised, explained
 from protorun.cli.app import App
 from protorun.cli.inputs import runtime_options
 from protorun.cli.output import can_draw, emit, emit_json, has_terminal, say
-from protorun.cli.output_file import check_destination, save
+from protorun.cli.output_file import check_destination, output_files, save, save_outputs
 from protorun.cli.run.event_log import event_log
 from protorun.cli.run.gates import explain_waiting
 from protorun.cli.run.options import RunOptions
@@ -41,6 +41,7 @@ def advance_run(app: App, debate: Debate, given: RunOptions) -> int:
         return _hand_to_workers(app, debate, given)
     if given.output:
         check_destination(app, given.output)
+    files = output_files(debate.protocol, given.saves) if given.saves else []
     end_as_on_ctrl_c()
     resume = f"Resume with: {app.command_line('resume', debate.id)}"
     # One event loop throughout, so that connections and loaded models outlast a gate.
@@ -60,7 +61,10 @@ def advance_run(app: App, debate: Debate, given: RunOptions) -> int:
             resume += _FORGOTTEN.get(error.code, "")
             say(f"Error: {explained(error)}\nWhat was recorded is kept. {resume}")
             return error.exit_code
-    return _finish(app, debate, given, resume)
+    code = _finish(app, debate, given, resume)
+    if debate.record.status == "completed":
+        save_outputs(app, debate.record, files)
+    return code
 
 
 def _hand_to_workers(app: App, debate: Debate, given: RunOptions) -> int:
@@ -143,13 +147,21 @@ def _finish(app: App, debate: Debate, given: RunOptions, resume: str) -> int:
     else:
         if can_draw(sys.stderr) and not given.quiet:
             say()
+        is_free = not given.as_json and given.events != "-" and str(given.output) != "-"
+        is_read_here = is_free and record.outputs.get("answer") and sys.stdout.isatty()
+        if is_read_here:
+            from protorun.cli.terminal.answer import show_answer
+
+            show_answer(record)
         if given.output:
             save(app, record, given.output)
-        elif not given.as_json and given.events != "-":
+        elif is_free and not is_read_here:
             emit(app.runner.export(record))
         if not given.quiet:
             warnings = f" Warnings: {len(record.warnings)}." if record.warnings else ""
             say(f"Run {record.run} is finished. {usage_line(record.usage)}.{warnings}")
+        if is_read_here:
+            say(f"Read the whole debate with: {app.command_line('show', record.run)}")
         if given.strict and record.warnings:
             return STRICT_WARNINGS
     return EXIT_CODES[record.status]

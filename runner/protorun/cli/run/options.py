@@ -96,6 +96,13 @@ run_options = options(
     ),
     output_option,
     click.option(
+        "--save",
+        "saves",
+        multiple=True,
+        metavar="NAME=FILE",
+        help="Write one of the protocol's outputs, such as answer, to FILE. May be repeated.",
+    ),
+    click.option(
         "--quiet", "-q", is_flag=True, help="Show only warnings, errors and questions for you."
     ),
     click.option(
@@ -130,6 +137,7 @@ class RunOptions(Limits):
     strict: bool
     as_json: bool
     output: Path | None
+    saves: tuple[str, ...]
     quiet: bool
     events: str | None
 

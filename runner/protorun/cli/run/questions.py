@@ -81,6 +81,6 @@ def _take_field(debate: Debate, choice: Choice, name: str) -> Any:
         if optional and not typed:
             return None
         try:
-            return debate.field(choice, name, typed)
+            return debate.field(choice["name"], name, typed)
         except UsageError as error:
             say(str(error))

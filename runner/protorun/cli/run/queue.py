@@ -19,6 +19,7 @@ def check_flags(debate: Debate, options: RunOptions) -> None:
     if debate.queued:
         runtime_options(options.runtime)
         flags = {"-o": options.output, "--events": options.events, "--strict": options.strict}
+        flags["--save"] = bool(options.saves)
         refuse_flags(
             options, "a queued run", {flag: value or None for flag, value in flags.items()}
         )

@@ -7,7 +7,7 @@ from protorun.engine.context import Walk
 from protorun.engine.prompts.cache_hints import stable_prefixes, stable_schema
 from protorun.engine.prompts.task import Task
 from protorun.language.model import Schema
-from protorun.language.schemas.subschemas import dereference, with_computed
+from protorun.language.schemas.subschemas import dereference, with_computed, with_wanted_required
 from protorun.plugin.runtime import Message, Request
 
 
@@ -37,6 +37,8 @@ def prompt_parts(walk: Walk, task: Task) -> tuple[str, str, str]:
 def first_request(walk: Walk, task: Task, schema: Schema | None) -> Request:
     system, preamble, prompt = prompt_parts(walk, task)
     text = "\n\n".join(filter(None, (preamble, prompt)))
+    if schema is not None and task.round.wants_fields:
+        schema = with_wanted_required(schema)
     guide = None if schema is None else _narrowed(schema, task)
     return Request(
         None,

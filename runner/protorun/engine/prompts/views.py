@@ -11,6 +11,7 @@ from protorun.engine.prompts import elements as shown
 from protorun.journal.record import LedgerEntry, RoundPass, Seat, Turn
 from protorun.language.model import AskRound, View
 from protorun.language.templates.quoting import Shown, ShownList
+from protorun.text.paths import select
 
 # How many iterations ago, at least and at most.
 _AGES = {"current": (0, 0), "previous": (1, 1), "older": (2, float("inf"))}
@@ -207,6 +208,10 @@ def _passes_filters(entry: LedgerEntry, view: View) -> bool:
         (view.kinds is None or entry.kind in view.kinds)
         and (view.statuses is None or entry.status in view.statuses)
         and view.answered in (None, bool(entry.rulings))
+        and all(
+            any(value in wanted for _, value in select(entry.item, name))
+            for name, wanted in view.where.items()
+        )
     )
 
 

@@ -38,7 +38,7 @@ def find_pending(record: Record, kind: str | None, request_id: str | None) -> Pe
 def find_choice(pending: Pending, word: str) -> Choice:
     for choice in pending.choices:
         names = (choice["name"], *choice["aliases"])
-        if word.strip().casefold() in (name.casefold() for name in names):
+        if str(word).strip().casefold() in (name.casefold() for name in names):
             return choice
     names = tuple(choice["name"] for choice in pending.choices)
     message, hint = f"`{word}` is not a choice at `{pending.id}`.", suggest(word, names)

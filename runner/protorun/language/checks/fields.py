@@ -53,7 +53,15 @@ def _check_ask(checking: Checking, outcomes: Outcomes, path: Path, round_: model
         if lacking and not checking.is_lost(*where):
             message = f"The items at `{accounting.at}` have no `{lacking[0]}`."
             checking.source.fault(where, message, "Give each an `id` and a `status` in `output`.")
+        for who, names in (("author", accounting.from_author), ("others", accounting.from_others)):
+            where = (*path, "accounts", index, "alone", who)
+            checking.require(where, names, "status", _listed_values(key_of(item, "status")))
     for view in round_.views:
+        for name, values in view.where.items():
+            where = (*path, "sees", view.name, "where", name)
+            if not checking.is_damaged(*path, "sees", view.name):
+                shape = _report(checking, where, key_of(outcomes.bodies_in(view), name))
+                checking.require(where, values, f"`{name}`", _listed_values(shape))
         if view.fields and not checking.is_damaged(*path, "sees", view.name):
             body = outcomes.bodies_in(view)
             for index, name in enumerate(view.fields):
@@ -72,10 +80,14 @@ def _check_settled_by(
         checking.source.fault(path, message, "Say it once for each kind.", key=True)
     asks = (one for one in checking.protocol.by_id.values() if isinstance(one, model.AskRound))
     given = [at_path(outcomes.of(one), f"{a.at}.status") for one in asks for a in one.accounts]
-    listed = [form.values for form in union(given).forms]
-    if given and all(listed) and not checking.damaged:
-        known = {str(value) for values in listed for value in values or ()}
+    if (known := _listed_values(union(given))) and given and not checking.damaged:
         checking.require(path, feed.settled_by or (), "status", {*known, "open", "disputed"})
+
+
+def _listed_values(shape: Shape) -> set[str] | None:
+    """Every text that it can be, where its schemas list them."""
+    listed = [form.values for form in shape.forms]
+    return {value for values in listed for value in values} if listed and all(listed) else None
 
 
 def _check_plugin(

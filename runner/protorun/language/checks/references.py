@@ -18,6 +18,7 @@ _VIEW_KEYS = {
     "distinct": ("ledger",),
     "answered": ("ledger",),
     "status": ("ledger",),
+    "where": ("ledger",),
     "kind": ("ledger",),
     "fields": ("ask", "judge", "gate", "cast", "ledger", "roles"),
     "iterations": ("ask", "judge", "gate", "cast", "ledger", "notes"),
@@ -69,11 +70,21 @@ def _check_seats(checking: Checking) -> None:
             if getattr(seat, key) is not None:
                 message = f"The seat `{name}` has both `roles` and `{key}`."
                 fault(("seats", name, key), message, "Keep one of the two.", key=True)
+        if seat.same_model_as is not None:
+            _check_same_model(checking, ("seats", name, "same_model_as"), seat.same_model_as)
         # Seats with conditions may never exist together.
         members = set(seat.members or ()) if seat.when is None else set()
         for member in sorted(members & taken)[:1]:
             fault(("seats", name), f"Two seats have the id `{member}`.", "Rename one.", key=True)
         taken |= members
+
+
+def _check_same_model(checking: Checking, path: Path, name: str) -> None:
+    seats = checking.protocol.seats
+    checking.require(path, [name], "seat", None if checking.is_lost("seats") else seats)
+    if (one := seats.get(name)) and (one.members != (name,) or one.when or one.same_model_as):
+        hint = "Name a single seat that has no `when` and no `same_model_as` of its own."
+        checking.source.fault(path, f"`{name}` cannot lend its model.", hint)
 
 
 def _check_ask(checking: Checking, path: Path, round_: model.AskRound) -> None:

@@ -23,6 +23,12 @@ def slips(schema: Schema) -> Iterator[SchemaFault]:
     for path, inner in subschemas(schema):
         yield from _misspelt_keywords(path, inner)
         yield from _misspelt_requirements(path, inner)
+        wanted = inner.get("wanted", [])
+        if not isinstance(wanted, list) or any(
+            not isinstance(name, str) or name not in inner.get("properties", {}) for name in wanted
+        ):
+            message = "`wanted` must list fields that are among the `properties`."
+            yield SchemaFault((*path, "wanted"), message, "Correct it, or add the field.")
         for least, most in _RANGES:
             bounds = inner.get(least), inner.get(most)
             if (

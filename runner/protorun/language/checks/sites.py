@@ -7,7 +7,7 @@ from protorun.language import model
 from protorun.language.checks.context import Checking
 from protorun.language.checks.outcomes import Outcomes
 from protorun.language.checks.scopes import Scope, Scopes
-from protorun.language.checks.shapes import ANY, TEXT, Shape, items_of
+from protorun.language.checks.shapes import ANY, TEXT, Shape, items_of, object_of
 from protorun.language.checks.statements import TemplateReader
 from protorun.language.checks.timeline import END, Timeline
 from protorun.language.computed import is_computed, whole_expression
@@ -83,8 +83,14 @@ class _Sites:
         speakers = self.scopes.of_seats(asked)
         self.text(("system",), protocol.system, speakers)
         self.text(("preamble",), protocol.preamble, speakers)
+        at_the_end = self.scopes.of_overview(END)
+        for name, output in protocol.outputs.items():
+            self.text(("outputs", name), output, at_the_end)
         if protocol.report:
-            self.text(("report",), protocol.report, self.scopes.of_overview(END))
+            rest = ANY if self.checking.is_damaged("outputs") else None
+            names, unknown = dict.fromkeys(protocol.outputs, ANY), "Unknown output `{}`."
+            outputs = object_of("`outputs`", names, rest=rest, unknown=unknown)
+            self.text(("report",), protocol.report, at_the_end.with_name("outputs", outputs))
         for name, seat in protocol.seats.items():
             if seat.system:
                 own = [one for one in asked if protocol.spec_of(one) is seat]

@@ -56,7 +56,9 @@ class Resolver:
 
     def _text_paths(self) -> list[Path]:
         document = self.source.value
+        outputs = document["outputs"] if isinstance(document.get("outputs"), dict) else ()
         return [
+            *(("outputs", name) for name in outputs),
             *((key,) for key in ("system", "preamble", "report") if key in document),
             *(("seats", name, "system") for name, seat in self._seats() if "system" in seat),
             *((*path, "prompt") for path, spec in round_documents(document) if "prompt" in spec),

@@ -22,7 +22,7 @@ _TELLTALES = {
 # With only these keywords the first candidate is right, and checking it would be wasted time.
 _PLAIN = {
     *("type", "title", "description", "properties", "required", "additionalProperties"),
-    *("items", "minItems", "maxItems", "minLength", "maxLength", "$defs"),
+    *("items", "minItems", "maxItems", "minLength", "maxLength", "$defs", "wanted"),
 }
 _FORMATS = {
     "date": "2000-01-01",
@@ -118,7 +118,9 @@ class Sampler:
 
     def _object(self, node: Schema, path: Path, variant: int, *, optional: bool) -> Any:
         declared = node.get("properties", {})
-        names = [name for name in declared if optional and declared[name] is not False]
+        # A script from before a `wanted` field was added must give the reply that it gave then.
+        unsaid = [n for n in node.get("wanted", ()) if not self.flat(declared[n]).get("minItems")]
+        names = [n for n in declared if optional and declared[n] is not False and n not in unsaid]
         names += [name for name in node.get("required", ()) if name not in names]
         for number in range(node.get("minProperties", 0) - len(names)):
             naming = node.get("propertyNames")

@@ -63,3 +63,13 @@ def dereference(schema: Any, root: Schema) -> Any:
             return None
         schema = {**target, **{key: value for key, value in schema.items() if key != "$ref"}}
     return schema
+
+
+def with_wanted_required(schema: Schema) -> dict[str, Any]:
+    """A copy that asks for the `wanted` fields too. A reply is accepted without them."""
+    result: dict[str, Any] = json.loads(json.dumps(schema))
+    for _, inner in subschemas(result):
+        if isinstance(inner.get("wanted"), list):
+            names = {*inner.get("required", ()), *inner.pop("wanted")}
+            inner["required"] = [name for name in inner["properties"] if name in names]
+    return result

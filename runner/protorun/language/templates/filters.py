@@ -28,6 +28,12 @@ def paragraphs(text: Any) -> Markdown:
     return Markdown(markdown_paragraphs(str(text)))
 
 
+def markdown(text: Any) -> Markdown:
+    from protorun.text.markdown import inert_markdown  # Its parser is slow to load.
+
+    return Markdown(inert_markdown("" if text is None else outline(text)))
+
+
 def code_block(text: Any) -> Markdown:
     return Markdown(markdown_code(str(text)))
 
@@ -35,7 +41,7 @@ def code_block(text: Any) -> Markdown:
 def bullets(value: Any) -> Markdown:
     """Any JSON value as a nested Markdown list."""
     if not isinstance(value, Mapping | list | tuple):
-        return paragraphs(outline(value))
+        return markdown(value)
     return Markdown("\n".join(_bullet_lines(value)))
 
 
@@ -49,6 +55,10 @@ def _bullet_lines(value: Any) -> list[str]:
         if isinstance(child, Mapping | list | tuple) and child:
             lines.append(f"- {label or f'({number})'}".rstrip())
             lines += [f"  {line}" for line in _bullet_lines(child)]
+        elif isinstance(child, str) and "\n" in child.strip():
+            # A dash alone would turn the line above it into a heading.
+            first, *rest = f"{label}\n\n{markdown(child)}".strip().split("\n")
+            lines += [f"- {first.rstrip() or '—'}", *(line and f"  {line}" for line in rest)]
         else:
             text = "—" if child in (None, [], {}) else markdown_line(outline(child))
             lines.append(f"- {label}{text}")
@@ -65,3 +75,5 @@ CORE_FILTERS: Filters = {
     "quote": quote,
     "words": count_words,
 }
+# A plugin may have a filter of such a name from before the runner did, and then keeps it.
+LATER_FILTERS: Filters = {"markdown": markdown}

@@ -1,0 +1,97 @@
+"""Each row put to every protocol and to its baselines, and scored for all of them or for none."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from protorun.api.batch.data_set import Row
+from protorun.api.batch.outcomes import BatchBudget, RowOutcome, finish_row, refused
+from protorun.api.batch.row_runs import RowRuns
+from protorun.api.workspace import Workspace
+from protorun.engine.seating import EVERY_SEAT
+from protorun.errors import ProtorunError, UsageError, suggest
+from protorun.journal.observers import Observer
+from protorun.journal.record import Record
+from protorun.language.model import Protocol
+
+# Takes one of a row's runs to its end, under a name for messages. Raises Unscored if it cannot.
+Finish = Callable[[str, RowRuns, Row], Awaitable[RowOutcome]]
+
+
+class Unscored(Exception):
+    def __init__(self, outcome: RowOutcome) -> None:
+        self.outcome = outcome
+
+
+class Contest:
+    def __init__(
+        self,
+        workspace: Workspace,
+        batch_id: str,
+        inputs: Mapping[str, str],
+        runtime: Mapping[str, str],
+        everyone: Sequence[Protocol],
+    ) -> None:
+        self.workspace, self.runtime = workspace, runtime
+        self._id, self._inputs = batch_id, inputs
+        self._scored: set[int] = set()
+        for seat in runtime:
+            if not any(_has_seat(protocol, seat) for protocol in everyone):
+                seats = {name for protocol in everyone for name in protocol.seats}
+                message = f"`runtime` names the seat `{seat}`, which no protocol has."
+                raise UsageError(message, suggest(seat, seats))
+
+    def runs(self, protocol: Protocol, part: str, more: Mapping[str, str] | None = None) -> RowRuns:
+        runtime = {seat: one for seat, one in self.runtime.items() if _has_seat(protocol, seat)}
+        runtime.update(more or {})
+        return RowRuns(
+            self.workspace,
+            protocol,
+            self._id,
+            part=part,
+            inputs=self._inputs,
+            runtime=runtime,
+            yes=True,
+        )
+
+    def check_runtimes(self, rows: Iterable[Row]) -> None:
+        raise NotImplementedError
+
+    async def _score(self, row: Row, finish: Finish) -> None:
+        raise NotImplementedError
+
+    def is_final(self, record: Record) -> bool:
+        """Whether a run that failed is scored as it stands, and not tried again."""
+        return False
+
+    def is_first_scoring(self, row: Row) -> bool:
+        """A second `advance` meets the same rows again."""
+        is_first = row.number not in self._scored
+        self._scored.add(row.number)
+        return is_first
+
+    async def try_row(
+        self, row: Row, budget: BatchBudget, observer: Observer | None = None
+    ) -> tuple[RowOutcome, list[Record | None]]:
+        """How the row ended, which is `completed` if it was scored, and its runs."""
+        outcomes: list[RowOutcome] = []
+
+        async def finish(name: str, runs: RowRuns, row: Row) -> RowOutcome:
+            outcomes.append(one := await finish_row(runs, row, budget, observer, self.is_final))
+            if one.status == "completed" or (one.record and self.is_final(one.record)):
+                return one
+            raise Unscored(replace(one, error=one.error and f"{name}: {one.error}"))
+
+        try:
+            await self._score(row, finish)
+            ended = RowOutcome(row, "completed", reused=all(one.reused for one in outcomes))
+        except Unscored as stop:
+            ended = stop.outcome
+        except ProtorunError as error:
+            ended = refused(row, error)
+        return ended, [outcome.record for outcome in outcomes]
+
+
+def _has_seat(protocol: Protocol, name: str) -> bool:
+    known = {EVERY_SEAT, *protocol.seats, *protocol.roles, *protocol.plugins_used}
+    return name in known or re.sub(r"-[0-9]+$", "", name) in protocol.seats

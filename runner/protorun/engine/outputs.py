@@ -1,0 +1,31 @@
+"""The end of a run: working out the results that its protocol declares."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from protorun.engine.context import Walk
+from protorun.journal.events import RunStopped, notice
+from protorun.journal.record import Part
+from protorun.language.templates.render import TemplateError
+
+
+def completion(walk: Walk) -> RunStopped:
+    """An output that fails is None, with a warning: the debate is paid for, and is kept."""
+    outputs: dict[str, Any] = dict.fromkeys(walk.protocol.outputs)
+    told = []
+    for name, template in walk.protocol.outputs.items():
+        where = f"the output `{name}`"
+        try:
+            value = walk.templates.resolve(template, walk.overview(1), where)
+            outputs[name] = json.loads(json.dumps(value, default=_as_data, allow_nan=False))
+        except (TemplateError, TypeError, ValueError) as error:
+            message = getattr(error, "message", f"Cannot work out {where}: {error}.")
+            told.append(notice("output", message, warning=True, headline=True))
+    return RunStopped("completed", outputs=outputs or None, notices=told or None)
+
+
+def _as_data(value: object) -> Any:
+    if isinstance(value, Part | Mapping):
+        return value.to_dict() if isinstance(value, Part) else dict(value)
+    raise TypeError("it is neither text nor JSON data")
