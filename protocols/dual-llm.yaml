@@ -215,7 +215,7 @@ rounds:
       corrections: {from: ledger, kind: correction, anonymous: [X, Y]}
       withdrawals: {from: cross_read, anonymous: [X, Y], fields: [withdrawn], annotations: false}
       objections: {from: ledger, kind: [contradiction, bypass], anonymous: [X, Y]}
-      conclusions: {from: synthesis, anonymous: [X, Y], fields: [objections, recommendation]}
+      conclusions: {from: synthesis, anonymous: [X, Y], fields: [objections]}
       decisive:
         from: ledger
         where: {severity: decisive}

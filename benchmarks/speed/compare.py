@@ -89,6 +89,6 @@ def compare(rig: Rig, repeats: int, peer_repeats: int) -> Iterator[tuple[str, ..
     yield _row("Each call of a 200-call loop", loop, **each, times=3)
     crowd = sample(Work(rig.run("crowd", count=200), (200,), 0.5))
     yield _row("200 seats at once, 500 ms", crowd, times=1.5)
-    real = sample(Work(rig.run("dual-llm", "--yes", "--runtime", "b=bench:b"), (2,) * 5))
-    yield _row("dual-llm's 10 calls, no latency", real)
+    real = sample(Work(rig.run("dual-llm", "--yes", "--runtime", "b=bench:b"), (2,) * 5 + (1,)))
+    yield _row("dual-llm's 11 calls, no latency", real)
     yield _row("Peak memory, dual-llm", real, **megabytes)

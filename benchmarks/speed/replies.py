@@ -30,7 +30,7 @@ def reply_to(schema: dict, seat: str) -> dict:
         passed = {"swapped": "The choir is paid twice.", "depends_on": "the bank's cut-off"}
         flags = {"still_holds": False, "off_topic": False}
         return {"tests": [{"item": number, **passed, **flags} for number in numbers]}
-    own = (reply for name, reply in _PAYROLL.items() if name.endswith(f".{seat}"))
+    own = (reply for name, reply in _PAYROLL.items() if name.endswith((f".{seat}", ".editor")))
     return next((reply for reply in own if reply.keys() == fields.keys()), _SHORT)
 
 

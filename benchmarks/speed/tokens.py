@@ -76,13 +76,15 @@ def _cache_row(title: str, caches: Caches) -> tuple[str, ...]:
 def _dual_rows(record: Record, calls: list[Request], encode: Encode) -> Iterator[tuple[str, ...]]:
     baseline = pasted(record, encode)
     turns = sum(len(encode(call.as_text())) for call in calls if call.purpose == "turn")
+    editor = sum(len(encode(call.as_text())) for call in calls if call.round == "edit")
     guards = sum(len(encode(call.as_text())) for call in calls if call.purpose != "turn")
     schemas = sum(len(encode(schema_text(call))) for call in calls)
     for title, count in (
         ("The pasted method's 8 calls", baseline),
-        ("dual-llm's 8 turns", turns),
+        ("dual-llm's 8 turns", turns - editor),
+        ("Its editor", editor),
         ("Its 2 anti-slop calls", guards),
-        ("The schemas sent beside those 10 prompts", schemas),
+        ("The schemas sent beside those 11 prompts", schemas),
         ("dual-llm in all", turns + guards + schemas),
     ):
         yield title, f"{count:,}", f"{count / baseline:.1%}"

@@ -143,3 +143,14 @@ def test_the_docs_example_is_what_its_replies_give_today(stage):
 
     published = (payroll.EXAMPLE / "report.md").read_text(encoding="utf-8")
     assert undated(payroll.replay(stage).report()) == undated(published)
+
+
+def test_replies_written_for_the_first_release_need_no_repair_and_no_editor(stage):
+    answers = {
+        "clarify": ("answer", {"Q2": "One employer, paid on the same night as the others."}),
+        "rule": ("rule", {"C1": "Send it without that employer, and tell them at once."}),
+    }
+    record = payroll.replay(stage, REPOSITORY / "tests/fixtures/released-replies", answers)
+    assert (record.status, record.usage.calls, record.warnings) == ("completed", 8, [])
+    assert "## What you must decide" in record.report()
+    assert record.report().count("by its vocabulary alone") == 2
