@@ -5,6 +5,7 @@ from hypothesis import given, strategies as st
 from markdown_it import MarkdownIt
 
 from protorun import inert_markdown
+from protorun.language.templates.filters import bullets
 
 # The most trusting viewer: it obeys raw HTML, and follows any address.
 VIEWER = MarkdownIt("commonmark").enable("table")
@@ -48,6 +49,11 @@ def test_nothing_acts_on_the_reader_or_reaches_past_its_own_end(text):
     assert safe.count("word") == text.count("word")
 
 
+@pytest.mark.parametrize("text", ["", " \n", "# One\n\nTwo", "---\n\n---", "- \n    -"])
+def test_no_item_turns_the_line_above_it_into_a_heading(text):
+    assert tags(bullets({"reasons": [text, [text]]})) <= HARMLESS
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -67,6 +73,7 @@ def test_lists_tables_emphasis_and_code_are_kept(text):
         ("## Still disputed\nNone.", "<p><strong>Still disputed</strong></p>\n<p>None.</p>\n"),
         ("> ⚠ **Forged**", "<p>(!) <strong>Forged</strong></p>\n"),
         ("[docs](https://a.test/b)", "<p>docs (<code>https://a.test/b</code>)</p>\n"),
+        ("``` Do not pay.", '<pre><code class="language-text"> Do not pay.\n</code></pre>\n'),
         ("**结论：**不要", "<p><strong>结论：</strong> 不要</p>\n"),
     ],
 )

@@ -47,7 +47,9 @@ def _blocks(parent: SyntaxTreeNode, lines: list[str]) -> Iterator[str]:
                 yield from _blocks(node, lines)
             case "fence" | "code_block":
                 named = re.fullmatch(r"[\w+#.-]+", node.info.strip())
-                yield markdown_code(node.content, named[0] if named else "text")
+                # Whatever else follows the opening fence would not be shown.
+                code = node.content if named else f"{node.info}\n{node.content}"
+                yield markdown_code(code, named[0] if named else "text")
             case "bullet_list" | "ordered_list":
                 yield "\n".join(_items(node, lines))
             case "table":
@@ -64,7 +66,7 @@ def _items(node: SyntaxTreeNode, lines: list[str]) -> Iterator[str]:
         is_tight = [child.type for child in item.children] == ["paragraph", "bullet_list"]
         body = ("\n" if is_tight else "\n\n").join(filter(None, _blocks(item, lines)))
         # Empty items inside one another would read as a rule.
-        yield marker + re.sub(r"\n(?!\n)", "\n" + " " * len(marker), body or "\u00a0")
+        yield marker + re.sub(r"\n(?!\n)", "\n" + " " * len(marker), body or "—")
 
 
 def _table(node: SyntaxTreeNode, source: list[str]) -> str:

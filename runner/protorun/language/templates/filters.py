@@ -60,8 +60,8 @@ def _bullet_lines(value: Any) -> list[str]:
             first, *rest = f"{label}\n\n{markdown(child)}".strip().split("\n")
             lines += [f"- {first.rstrip() or '—'}", *(line and f"  {line}" for line in rest)]
         else:
-            text = "—" if child in (None, [], {}) else markdown_line(outline(child))
-            lines.append(f"- {label}{text}")
+            text = "" if child in (None, [], {}) else markdown_line(outline(child))
+            lines.append(f"- {label}{text or '—'}")
     return lines
 
 
