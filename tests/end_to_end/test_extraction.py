@@ -35,7 +35,9 @@ PIECES = [
     ),
     *('"vote"', '"vote": "YES"', '{"vote": "no"}', "[1, 2]", "null", "1e999", "7", "\\ud800", "中"),
 ]
-soup = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join)
+# Before a letter, a backspace or a form feed is read as LaTeX.
+LETTERS = st.characters(codec="utf-8", exclude_characters="\b\f")
+soup = st.lists(st.sampled_from(PIECES) | st.text(LETTERS, max_size=3), max_size=14).map("".join)
 values = st.recursive(
     st.none()
     | st.booleans()

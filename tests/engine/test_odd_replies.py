@@ -89,7 +89,7 @@ def test_what_is_no_answer_is_a_fault(text, said):
         ({"enum": ["yes", "no"]}, "Yes", "yes"),
         ({"type": "array"}, 'In [0, 1) we get ["a"], as in [2].', ["a"]),
         ({"prefixItems": [{"const": "a"}], "items": {"enum": ["b"]}}, '["A", "B"]', ["a", "b"]),
-        ({"type": "array"}, '["a, ]", "</think>\n",]', None),
+        ({"type": "array"}, '["a, ]", "</think>\n",]', ["a, ]", "</think>\n"]),
         ({"type": "array"}, "[1,\n[2],\n[3]", None),
         ({"enum": ["us", "US"]}, "Us", None),
         (None, "Close it:\n```\n</think>\n```", "Close it:\n```\n</think>\n```"),

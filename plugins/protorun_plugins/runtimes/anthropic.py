@@ -10,7 +10,6 @@ from protorun import Reply, Request
 from protorun_plugins.runtimes.http.endpoint import Service
 from protorun_plugins.runtimes.http.runtime import (
     Arriving,
-    Finish,
     HttpRuntime,
     Json,
     marked_for_cache,
@@ -23,13 +22,6 @@ if TYPE_CHECKING:
 # The API requires a limit, and thinking counts against it.
 _MAX_TOKENS = 16_384
 _CACHED = {"cache_control": {"type": "ephemeral"}}
-_FINISHES: dict[str, Finish] = {
-    "max_tokens": "truncated",
-    "model_context_window_exceeded": "truncated",
-    "pause_turn": "truncated",
-    "refusal": "refused",
-    "schema_enforcement_failed": "refused",
-}
 
 
 class Anthropic(HttpRuntime):
@@ -77,7 +69,7 @@ class Anthropic(HttpRuntime):
             if block.get("type") in ("text", "text_delta"):
                 arriving.add(block["text"])
         if reason := delta.get("stop_reason") or message.get("stop_reason"):
-            arriving.finish = _FINISHES.get(reason, "stop")
+            arriving.end_with(reason)
         arriving.ended = kind == "message_stop"
 
     def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from protorun import Reply, Request, UsageError
+from protorun_plugins.runtimes.finishes import Finish
 from protorun_plugins.runtimes.http.endpoint import Service
-from protorun_plugins.runtimes.http.runtime import Arriving, Finish, HttpRuntime, Json
+from protorun_plugins.runtimes.http.runtime import Arriving, HttpRuntime, Json
 from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema
 
 if TYPE_CHECKING:

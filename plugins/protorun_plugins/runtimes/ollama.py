@@ -90,7 +90,7 @@ class Ollama(HttpRuntime):
         arriving.model = chunk.get("model") or arriving.model
         arriving.add((chunk.get("message") or {}).get("content"))
         if chunk.get("done"):
-            arriving.finish = "truncated" if chunk.get("done_reason") == "length" else "stop"
+            arriving.end_with(chunk.get("done_reason"))
             arriving.usage, arriving.ended = chunk, True
 
     def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:

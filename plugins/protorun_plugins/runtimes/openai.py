@@ -13,22 +13,16 @@ from protorun_plugins.runtimes.http.endpoint import Service
 from protorun_plugins.runtimes.http.failures import Refusal
 from protorun_plugins.runtimes.http.runtime import (
     Arriving,
-    Finish,
     HttpRuntime,
     Json,
     chat_messages,
     marked_for_cache,
 )
-from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema, without_nulls
+from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema
 
 if TYPE_CHECKING:
     import httpx
 
-_FINISHES: dict[str, Finish] = {
-    "length": "truncated",
-    "model_length": "truncated",
-    "content_filter": "refused",
-}
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 # What a server says when it rejects a part of the request that can be worded otherwise.
@@ -115,14 +109,11 @@ class OpenAI(HttpRuntime):
                 message = f"The service broke off its reply: {reason}."
                 raise CallError(message, "Resume later.", retryable=True)
             if delta.get("refusal"):
-                arriving.finish = "refused"
-            elif reason and arriving.finish != "refused":
-                arriving.finish = _FINISHES.get(reason, "stop")
-            elif "message" in choice:
-                arriving.finish = "stop"
+                arriving.end_with("refusal")
+            if reason or "message" in choice:
+                arriving.end_with(reason, choice.get("native_finish_reason"))
         if arriving.ended and arriving.pieces and not arriving.finish:
-            # Some small servers end the stream properly and give no reason.
-            arriving.finish = "stop"
+            arriving.end_with(None)
 
     def counted(self, reply: Reply, usage: Json, sent: Json) -> Reply:
         details = usage.get("prompt_tokens_details") or {}
@@ -134,11 +125,6 @@ class OpenAI(HttpRuntime):
             cache_write_tokens=details.get("cache_write_tokens"),
             cost=usage.get("cost"),
         )
-
-    async def complete(self, request: Request) -> Reply:
-        reply = await super().complete(request)
-        text = without_nulls(reply.text, request.schema) if request.schema else reply.text
-        return reply if text == reply.text else replace(reply, text=text)
 
 
 def _takes_marks(model: str | None) -> bool:

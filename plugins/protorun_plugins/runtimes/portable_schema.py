@@ -46,37 +46,8 @@ def _portable(
     return core if core.get("type") == "object" else None
 
 
-def without_nulls(text: str, schema: Mapping[str, Any]) -> str:
-    """Undo `optional="nullable"`: there, a null is how a model leaves a field out."""
-    if "null" not in text:
-        return text
-    core = portable_schema(schema, optional="optional")
-    # A server without a reasoning parser leaves the reasoning before the JSON.
-    start = 0 if text.lstrip().startswith("{") else len("".join(text.partition("</think>")[:2]))
-    try:
-        value = json.loads(text[start:])
-        pruned = _pruned(value, core or {})
-    except (ValueError, RecursionError):
-        return text
-    return text if pruned == value else text[:start] + json.dumps(pruned, ensure_ascii=False)
-
-
 def _options(core: Mapping[str, Any]) -> list[Any]:
     return list(core.get("anyOf", [core]))
-
-
-def _pruned(value: Any, core: Mapping[str, Any]) -> Any:
-    for option in _options(core):
-        if isinstance(value, list) and "items" in option:
-            return [_pruned(item, option["items"]) for item in value]
-        fields = option.get("properties", {})
-        if isinstance(value, dict) and value.keys() == fields.keys():
-            return {
-                name: _pruned(one, fields[name])
-                for name, one in value.items()
-                if one is not None or name in option["required"] or _NULL in _options(fields[name])
-            }
-    return value
 
 
 def _any_of(cores: list[dict[str, Any]]) -> dict[str, Any]:

@@ -103,6 +103,10 @@ def _fields_text(item: Any, names: Sequence[str]) -> str:
     return " — ".join(outline(value) for name in names for _, value in paths.select(item, name))
 
 
+def entry_text(feed: LedgerFeed, item: Any) -> str:
+    return _fields_text(item, feed.text) or outline(item)
+
+
 def _entries(feed: LedgerFeed, turn: Turn, counts: Counter[str]) -> Iterator[LedgerEntry]:
     for steps, item in paths.select(turn.output, feed.at):
         counts[feed.prefix] += 1
@@ -113,7 +117,7 @@ def _entries(feed: LedgerFeed, turn: Turn, counts: Counter[str]) -> Iterator[Led
             if paths.is_within(note.path, path)
         ]
         origin = (turn.round, turn.iteration, turn.seat, turn.id, path)
-        text = _fields_text(item, feed.text) or outline(item)
+        text = entry_text(feed, item)
         yield LedgerEntry(
             f"{feed.prefix}{counts[feed.prefix]}", feed.kind, *origin, text, item, notes
         )

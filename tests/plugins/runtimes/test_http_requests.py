@@ -6,6 +6,7 @@ import json
 import pytest
 
 from protorun import CallError, UsageError
+from protorun.engine.replies.extract import read_reply
 from support.calling import VERDICT, build, call, request
 from support.services import DROP, FORMATS, HANG, Response, document, events, ollama, openai
 
@@ -258,7 +259,8 @@ def test_strict_mode_does_not_force_a_model_to_invent_an_optional_field(service,
     fields = {"answer": {"type": "string"}, "doubt": {"type": "string"}}
     schema = {"type": "object", "required": ["answer"], "properties": fields}
     reply = call(build("openai", base_url=service.url), request(schema=schema))
-    assert reply.text == reasoning + '{"answer": "yes"}'
+    assert reply.text == reasoning + '{"answer": "yes", "doubt": null}'
+    assert read_reply(reply.text, reply.finish, schema).value == {"answer": "yes"}
 
 
 def test_body_is_merged_into_the_request_and_null_removes(service):

@@ -4,7 +4,8 @@ import jsonschema
 import pytest
 from hypothesis import given, strategies as st
 
-from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema, without_nulls
+from protorun.engine.replies.extract import read_reply
+from protorun_plugins.runtimes.portable_schema import BOUNDS, portable_schema
 from support.examples import example_of
 
 TEXT = {"type": "string"}
@@ -55,8 +56,7 @@ def test_only_a_null_that_stands_for_a_missing_field_is_removed():
     item = {"properties": {"gone": TEXT, "meant": {"type": ["string", "null"]}, "due": TEXT}}
     schema = holding({"type": "array", "items": {**item, "required": ["due"]}})
     sent = json.dumps({"x": [{"gone": None, "meant": None, "due": None}]})
-    assert json.loads(without_nulls(sent, schema)) == {"x": [{"meant": None, "due": None}]}
-    assert without_nulls("null, in prose", schema) == "null, in prose"
+    assert read_reply(sent, "stop", schema).value == {"x": [{"meant": None, "due": None}]}
 
 
 def objects(fields):
@@ -89,6 +89,4 @@ def test_a_strict_reply_that_declines_every_optional_field_fits_the_full_schema(
         return [sparest(core["items"])] if "items" in core else example_of(core)
 
     reply = json.dumps(sparest(portable_schema(schema, optional="nullable")))
-    assert jsonschema.Draft202012Validator(schema).is_valid(
-        json.loads(without_nulls(reply, schema))
-    )
+    assert jsonschema.Draft202012Validator(schema).is_valid(read_reply(reply, "stop", schema).value)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from protorun import CallError, Reply, Request
 from protorun_plugins.runtimes.agents.base import (
@@ -21,6 +21,7 @@ from protorun_plugins.runtimes.agents.environment import (
     own_folder,
     read_object,
 )
+from protorun_plugins.runtimes.finishes import finish_of
 from protorun_plugins.runtimes.programs import secrets_in
 
 _ARGUMENTS = (
@@ -161,21 +162,20 @@ class ClaudeTranscript(Transcript):
     def reply(self) -> Reply | None:
         if (result := self._result) is None:
             return None
-        finish: Literal["stop", "truncated", "refused"] = "stop"
-        if result.get("stop_reason") == "refusal":
-            finish = "refused"
-        elif result.get("is_error") and self._error == "max_output_tokens":
-            finish = "truncated"
-        elif result.get("is_error"):
+        reason = result.get("stop_reason") or "end_turn"
+        failed = result.get("is_error") and reason != "refusal"
+        if failed and self._error == "max_output_tokens":
+            reason = self._error
+        elif failed:
             words = result.get("result") or " ".join(map(str, result.get("errors") or ()))
             status = 402 if self._error == "billing_error" else result.get("api_error_status")
             raise Failed(words, status, passing=self._error == "server_error")
-        elif result.get("num_turns") == 0:
+        elif result.get("num_turns") == 0 and reason != "refusal":
             raise Failed(f"{result.get('result')} (The prompt never reached a model.)")
         usage = as_object(result.get("usage"))
         return Reply(
             self._earlier + self._piece or result.get("result") or "",
-            finish,
+            finish_of(reason, self.request),
             model=self._model or next(iter(result.get("modelUsage") or ()), None),
             input_tokens=total(
                 usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"

@@ -39,7 +39,7 @@ class Refusal(Exception):
 
     @classmethod
     def within(cls, chunk: Mapping[str, Any]) -> "Refusal":
-        error = chunk["error"]
+        error = chunk.get("error") or chunk
         about = error if isinstance(error, dict) else {}
         code = str(about.get("code"))
         status = 400 if about.get("type") == "invalid_request_error" else 500

@@ -7,17 +7,17 @@ import re
 from collections.abc import Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import httpx
 
 from protorun import CallError, Reply, Request, UsageError
+from protorun_plugins.runtimes.finishes import KNOWN_FINISHES, Finish, finish_of
 from protorun_plugins.runtimes.http.connections import Connections
 from protorun_plugins.runtimes.http.endpoint import Endpoint, Service
 from protorun_plugins.runtimes.http.failures import Refusal, unreachable
-from protorun_plugins.runtimes.http.streams import chunks
+from protorun_plugins.runtimes.http.streams import NotJson, chunks
 
-Finish = Literal["stop", "truncated", "refused"]
 Json = dict[str, Any]
 
 _HEADER_NAME = {"type": "string", "pattern": "^[A-Za-z0-9_.-]+$"}
@@ -83,6 +83,12 @@ class Arriving:
                 raise TypeError("its text is not a string")
             self.pieces.append(text)
             self.stir()
+
+    def end_with(self, reason: object, upstream: object = None) -> None:
+        """`upstream` is the reason that a gateway was given. No later one makes a reply whole."""
+        behind = KNOWN_FINISHES.get(str(upstream).lower(), "stop")
+        if self.finish is None or (self.finish == "stop" and reason):
+            self.finish = finish_of(reason, self.request) if behind == "stop" else behind
 
     def stir(self) -> None:
         """Show what is new as soon as the stream waits, so that a burst costs one event."""
@@ -244,7 +250,7 @@ class HttpRuntime:
                         self.read(chunk, arriving)
                         if arriving.ended:
                             linger.reschedule(asyncio.get_running_loop().time() + _LINGER_SECONDS)
-        except (httpx.TransportError, OSError):
+        except (httpx.TransportError, OSError, NotJson):
             # A whole reply is not paid for again because the goodbye went wrong.
             if arriving.finish is None:
                 raise

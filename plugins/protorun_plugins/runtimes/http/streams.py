@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import httpx
@@ -15,12 +15,17 @@ from protorun_plugins.runtimes.http.failures import Refusal
 _MOST_BYTES = 256 * 2**20
 _MOST_ERROR_BYTES = 2**16
 _DECODER = json.JSONDecoder()
+_KEEP_ALIVES = ("", "ping", "pong", "keep-alive", "keepalive", "heartbeat")
+
+
+class NotJson(ValueError):
+    """A piece of the response is not a JSON object."""
 
 
 async def chunks(
     response: httpx.Response, alive: Callable[[], None]
 ) -> AsyncGenerator[dict[str, Any], None]:
-    """Raises Refusal for an error from the service, and ValueError for what is not JSON.
+    """Raises Refusal for an error from the service, and NotJson for what is not JSON.
 
     `alive` is called for any bytes, the server's comments and hidden reasoning included.
     """
@@ -49,10 +54,30 @@ async def _watched(
 
 async def _events(body: AsyncIterator[bytes]) -> AsyncGenerator[str, None]:
     """An event that the stream did not end is left out."""
-    response = httpx.Response(200, headers={"content-type": "text/event-stream"}, content=body)
+    response = httpx.Response(
+        200, headers={"content-type": "text/event-stream"}, content=_with_error_events(body)
+    )
     async with aclosing(EventSource(response).aiter_sse()) as events:
         async for event in events:
-            yield event.data
+            if event.event == "error":
+                raise Refusal.within(_error_in(event.data))
+            if event.event not in _KEEP_ALIVES:
+                yield event.data
+
+
+def _error_in(data: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(said := json.loads(data), dict):
+            return said
+    return {"error": data}
+
+
+async def _with_error_events(body: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
+    """Older llama.cpp servers put a failure in a field `error`, which event streams ignore."""
+    before = b"\n"
+    async for data in body:
+        yield (before + data).replace(b"\nerror:", b"\nevent: error\ndata:")[1:]
+        before = data[-1:] or before
 
 
 async def _lines(body: AsyncIterator[bytes]) -> AsyncGenerator[str, None]:
@@ -80,7 +105,7 @@ async def _whole(body: AsyncIterator[bytes]) -> AsyncGenerator[str, None]:
 
 def _objects(document: str, kind: str) -> list[dict[str, Any]]:
     text = document.strip(" \t\r\n\ufeff")
-    if not text:
+    if text.lower() in _KEEP_ALIVES:
         return []
     if text == "[DONE]":
         return [{"ended": True}]
@@ -88,13 +113,22 @@ def _objects(document: str, kind: str) -> list[dict[str, Any]]:
         found, end = _DECODER.raw_decode(text)
     except ValueError:
         found, end = None, 0
-    if end < len(text):
-        raise ValueError(f"it is not JSON ({kind})")
     objects = found if isinstance(found, list) else [found]
+    if end < len(text) or not all(isinstance(chunk, dict) for chunk in objects):
+        raise NotJson(f"it is not JSON ({kind})")
     for chunk in objects:
-        if chunk.get("error"):
+        if _is_error(chunk):
             raise Refusal.within(chunk)
     return objects
+
+
+def _is_error(chunk: dict[str, Any]) -> bool:
+    # Gateways send `{"code": 500, "message": "…"}` or `{"detail": "…"}`, with nothing to mark it.
+    has_words = any(isinstance(chunk.get(key), str) for key in ("message", "detail"))
+    is_bare = has_words and chunk.keys().isdisjoint(("choices", "object", "type"))
+    return (
+        bool(chunk.get("error")) or "error" in (chunk.get("object"), chunk.get("type")) or is_bare
+    )
 
 
 async def _start_of(response: httpx.Response) -> str:

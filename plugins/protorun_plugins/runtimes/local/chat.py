@@ -7,6 +7,7 @@ from typing import Any
 import httpx
 
 from protorun import CallError, Reply, Request
+from protorun_plugins.runtimes.finishes import finish_of
 from protorun_plugins.runtimes.http.failures import Refusal
 from protorun_plugins.runtimes.http.streams import chunks
 from protorun_plugins.runtimes.local.grammar import grammar_for
@@ -63,7 +64,7 @@ async def chat(served: Served, request: Request, max_tokens: int) -> Reply:
         raise CallError("The embedded engine stopped in the middle of a call.", hint)
     return Reply(
         "".join(pieces),
-        "truncated" if finish == "length" else "stop",
+        finish_of(finish, request),
         model=served.name,
         input_tokens=usage.get("prompt_tokens"),
         output_tokens=usage.get("completion_tokens"),

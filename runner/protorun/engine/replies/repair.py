@@ -68,7 +68,8 @@ class Question:
             stable_schema=first.stable_schema,
         )
         call = await make_call(self.walk, self.caller, request)
-        return call, read_reply(call.text, call.finish, self.schema, self.prompt)
+        labels = self.walk.protocol.labels
+        return call, read_reply(call.text, call.finish, self.schema, self.prompt, labels)
 
     def reject(self, call: Call, faults: list[str]) -> None:
         """Record why, and word the next attempt. Only the latest reply is shown again."""

@@ -6,6 +6,7 @@ from itertools import accumulate, islice
 from protorun.engine import ledger
 from protorun.engine.calls.budget import BudgetError
 from protorun.engine.context import Suspended, Walk
+from protorun.engine.lost_entries import lost_entries
 from protorun.engine.prompts.request import prompt_parts
 from protorun.engine.prompts.task import Task, tasks_of
 from protorun.engine.replies.repair import OutOfAttempts
@@ -93,6 +94,7 @@ def _close(
     ]
     changes, warnings = ledger.changes_at_close(walk.state, round_, tasks)
     told = [*(notice("absent", one.reason, one.turn, warning=True) for one in absences), *warnings]
+    told += [lost for task in tasks for lost in lost_entries(walk.state, task)]
     order = [task.id for task in tasks]
     walk.journal.write(events.RoundClosed(opened.id, order, absences, changes, notices=told))
 
