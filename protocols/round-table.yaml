@@ -126,9 +126,10 @@ rounds:
         ask: table
         quorum: 2
         sees: &history
-          older: {from: speak, iterations: older, fields: [action, in_short]}
+          # Summaries go back 30 rounds, so that a longer table's prompts stop growing.
+          older: {from: speak, iterations: older, last: 30, fields: [action, in_short]}
           previous: {from: speak, iterations: previous}
-          rifts: {from: moderate, fields: [rift, assumptions]}  # never the question set aside
+          rifts: {from: moderate, last: 31, fields: [rift, assumptions]}  # never the question set aside
           steering: {from: [begin, next]}
           posted: {from: notes}
         prompt: {include: round-table/speak.md}

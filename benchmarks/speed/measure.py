@@ -61,6 +61,8 @@ def main() -> None:
             print_table(compare.HEADINGS, rows)
         if "growth" in parts:
             print_table(scale.HEADINGS, scale.growth(rig, min(options.repeats, 3)))
+            crowds = [rig.program("protorun"), Path(__file__).with_name("crowds.py")]
+            subprocess.run(crowds, env={"HOME": rig.new_home()}, check=True)
         if "listing" in parts:
             print(
                 f"\n`protorun runs` with 10,000 runs: {scale.listing(rig, options.repeats):.2f} s"

@@ -1,56 +1,23 @@
 """Input tokens that the bundled protocols send, and how many a provider's cache could serve."""
 
 import argparse
-import asyncio
-import json
 import os
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 from caches import Caches, Encode, schema_text
 from huggingface_hub import hf_hub_download
 from replies import BRIEF, Table, reply_to
+from stand_in import ROLES, TOPIC, play
 from tables import print_table
 from tokenizers import Tokenizer
 
-from protorun import Record, Reply, Request, Runner, hookimpl, outline
+from protorun import Record, Request, outline
 
 # The instructions that the pasted method puts at the head of each chat.
 PASTED_INSTRUCTIONS = 3900
 # A long brief is the payroll brief this many times over.
 LONG = 8
-ROLES = ["steve-jobs", "dhh", "alan-kay", "zhuangzi", "han-fei"]
-TOPIC = "Should a team of eight split its five-year-old monolith into services this year?"
-
-
-def play(
-    protocol: str, inputs: dict, answer: Callable[[dict, str], dict]
-) -> tuple[Record, list[Request]]:
-    sent = []
-
-    class Counting:
-        def __init__(self, settings: dict) -> None: ...
-
-        async def complete(self, request: Request) -> Reply:
-            sent.append(request)
-            return Reply(json.dumps(answer(request.schema, request.seat)))
-
-    class Plugin:
-        @hookimpl
-        def protorun_runtimes(self) -> dict:
-            return {"counting": Counting}
-
-    async def run(config: Path) -> Record:
-        async with Runner(config=config, plugins=[Plugin()], store=":memory:") as runner:
-            return await runner.start(protocol, inputs, runtime="counting", yes=True).advance()
-
-    with tempfile.NamedTemporaryFile(suffix=".yaml") as empty:
-        record = asyncio.run(run(Path(empty.name)))
-    if record.status != "completed" or any(turn.repairs for turn in record.turns):
-        raise SystemExit(f"The replies no longer fit {protocol}. {record.error or ''}")
-    return record, sent
 
 
 def pasted(record: Record, encode: Encode) -> int:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from protorun.errors import UsageError
+from protorun.errors import InvalidFileError, Problem, UsageError
 from protorun.locations import config_folder
 
 
@@ -49,12 +49,20 @@ def configured_plugins(named: str | None) -> tuple[Path, ...]:
     return _read(path).plugins if path and "plugins" in read_text(path) else ()
 
 
+def _without_line(problem: Problem) -> Problem:
+    """Any line of the configuration may hold a token, and errors get pasted into bug reports."""
+    return replace(problem, location=problem.location and replace(problem.location, text=""))
+
+
 def _read(path: Path) -> Config:
     from protorun.language.loading.schema_check import require_schema
     from protorun.language.loading.yaml import parse_yaml, read_source
 
-    source = parse_yaml(read_source(path), str(path))
-    require_schema(source, "config.schema")
+    try:
+        source = parse_yaml(read_source(path), str(path))
+        require_schema(source, "config.schema", discreet=True)
+    except InvalidFileError as error:
+        raise InvalidFileError(map(_without_line, error.problems)) from None
     values = source.value or {}
 
     def beside(name: str) -> Path:

@@ -136,6 +136,19 @@ def suggest(name: object, known: Iterable[object]) -> str:
     return "Choose from: " + ", ".join(names[:30]) + (", …" if len(names) > 30 else ".")
 
 
+def near_miss(key: str, known: Iterable[str], closeness: float = 0.85) -> str | None:
+    """The known key that this one misspells, whatever its case, hyphens and order of letters."""
+    import difflib
+
+    def letters(name: str) -> str:
+        return re.sub(r"[\W_]", "", name).lower()
+
+    names, own = {letters(name): name for name in known}, letters(key)
+    close = difflib.get_close_matches(own, names, 1, closeness)
+    close += [name for name in names if name[:1] == own[:1] and sorted(name) == sorted(own)]
+    return names[close[0]] if close else None
+
+
 def describe_crash(error: BaseException) -> str:
     """One line about an exception from a plugin, with where it was raised."""
     import traceback

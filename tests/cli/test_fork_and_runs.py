@@ -55,5 +55,5 @@ def test_runs_are_filtered(cli, three_runs):
 def test_rm_removes_what_is_named_and_nothing_after_a_slip(cli, stage, three_runs):
     assert "no run `nwe`" in cli("rm", "old", "nwe", expect=2).err
     assert len(stored(stage)) == 3
-    assert cli("rm", "last", "last", "pau").err == "Removed new.\nRemoved paused.\n"
+    assert cli("rm", "last", "last", "paused").err == "Removed new.\nRemoved paused.\n"
     assert [path.name for path in (cli.home / "runs").iterdir()] == ["old"]

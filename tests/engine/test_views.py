@@ -224,3 +224,36 @@ def test_a_distinct_view_asks_once_about_a_rule_that_two_seats_listed(stage):
         ["kept", "kept", "broken"],
         [],
     )
+
+
+@pytest.mark.parametrize(
+    "items", ["mine", "theirs", "mine | batch(1)", "[seat.id]", "mine | map(attribute='name')"]
+)
+def test_an_item_does_not_give_away_an_anonymous_author(stage, items):
+    stage.respond = lambda request: "Fine."
+    record = stage.run(f"""
+        seats: {{alice: {{name: Alice}}, bobby: {{name: Bobby}}}}
+        rounds:
+          - {{id: say, ask: [alice, bobby], prompt: Say.}}
+          - id: defend
+            ask: [alice, bobby]
+            sees: {{mine: {{from: say, by: self}}, theirs: {{from: say, by: others}}}}
+            for_each: "{items}"
+            prompt: "{{{{ item }}}}"
+          - id: weigh
+            ask: alice
+            sees: {{all: {{from: defend, anonymous: true}}}}
+            prompt: "{{{{ all }}}} {{{{ all | tojson }}}}"
+    """)
+    prompt = stage.prompt("weigh.alice").lower()
+    assert record.status == "completed" and "alice" not in prompt and "bobby" not in prompt
+
+
+def test_an_item_from_the_inputs_stays_as_it_is(stage):
+    stage.run("""
+        seats: {a: {}, b: {}}
+        rounds:
+          - {id: rate, ask: [a, b], for_each: "['a']", prompt: "{{ item }}"}
+          - {id: weigh, ask: a, sees: {all: {from: rate, anonymous: true}}, prompt: "{{ all }}"}
+    """)
+    assert stage.prompt("weigh.a").count('item="a"') == 2

@@ -8,18 +8,31 @@ from itertools import accumulate
 
 # Quotation marks, Markdown's emphasis, and characters that take no room.
 _IGNORED = "\"'`*‘’‚‛“”„‟«»‹›「」『』〝〞〟ʼ\u00ad\u200b\u200c\u200d\u2060\ufeff"
-_ALIKE = {**dict.fromkeys("‐‑‒–—―−", "-"), "。": ".", "、": ",", "【": "[", "】": "]"}
+_ALIKE = {**dict.fromkeys("‐‑‒–—―−", "-"), "。": ".", "、": ",", "【": " ", "】": " "}
 _PLAIN = str.maketrans({**_ALIKE, **dict.fromkeys(_IGNORED, " ")})
 # "can" is no quotation of "can't", although a quotation mark is all that parts them.
 _NEGATION = re.compile(r"(?<=n)['’ʼ](?=t\b)")
 _THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
 # What people add at the ends of a quotation to make it read as a sentence.
 _TRIMMED = ".,;:!?"
+_BLANK = "\0"
+# What a reader of Markdown does not see: links' targets, emphasis, tags, escapes and quote marks.
+_MARKUP = re.compile(
+    r"\]\((?:[^\s()]|\([^\s()]*+\))*+(?: +\"[^\"\n]*+\")?\)|\]\[[^\[\]\n]*+\]|\[\^\w++\]|!?\[|\]"
+    r"|(?<![^\W_])_++|_++(?![^\W_])|(?<=[\u3400-\u9fff])_++|\\(?=[^\w\s])|^ *+(?:> ?)++"
+    r"|</?(?:a|b|i|u|em|strong|code|mark|span|sub|sup)\b[^<>\n]*+>",
+    re.MULTILINE,
+)
 _IN_A_NUMBER = re.compile(r"\d[.,]\d")
 
 
+def _without_markup(text: str) -> str:
+    """Blanked and not removed, so that each character stays in its place."""
+    return _MARKUP.sub(lambda found: _BLANK * len(found[0]), text)
+
+
 def _pieces(text: str) -> list[str]:
-    plain = _NEGATION.sub("", unicodedata.normalize("NFKC", text).casefold())
+    plain = _NEGATION.sub("", unicodedata.normalize("NFKC", text.replace(_BLANK, "")).casefold())
     return _THOUSANDS.sub("", plain).translate(_PLAIN).split()
 
 
@@ -29,7 +42,7 @@ def _kept(text: str) -> int:
 
 def essence(quotation: str) -> str:
     """The characters of a quotation that must be found."""
-    return "".join(_pieces(quotation)).strip(_TRIMMED)
+    return "".join(_pieces(_without_markup(quotation))).strip(_TRIMMED)
 
 
 def _is_spelling(character: str) -> bool:
@@ -39,7 +52,7 @@ def _is_spelling(character: str) -> bool:
 
 class Passage:
     def __init__(self, text: str) -> None:
-        pieces = _pieces(text)
+        pieces = _pieces(text := _without_markup(text))
         self._written, self._text = text, "".join(pieces)
         self._gaps = {0, *accumulate(map(len, pieces))}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from protorun.api.live_state import LiveState
-from protorun.api.start import Opening, RuntimeChoice, opening_events, runtime_choices
+from protorun.api.start import Opening, RuntimeChoice, by_seat_id, opening_events, runtime_choices
 from protorun.api.workspace import Workspace
 from protorun.engine.calls.budget import Budget
 from protorun.engine.calls.pool import RuntimePool
@@ -158,7 +158,17 @@ class Debate:
         """One of a choice's fields, typed and checked as `answer` would."""
         if name not in (known := self.choice(choice, to=to)["fields"]):
             raise UsageError(f"`{choice}` has no field `{name}`.", suggest(name, known))
-        return checked_field(name, value, known[name])
+        return checked_field(name, self._meant(value, known[name]), known[name])
+
+    def _meant(self, value: Any, schema: Mapping[str, Any]) -> Any:
+        """Where a field lists roles, one may be given by its name."""
+        role = self.protocol.role_id(value) if isinstance(value, str) else value
+        return role if role in schema.get("enum", ()) else value
+
+    def _without_keys(self, value: Any) -> Any:
+        runtimes = (seat.runtime for seat in self.record.seats)
+        choices = self._journal.state.options.runtimes.values()
+        return self._pool.redactor([*runtimes, *choices]).within(value)
 
     def answer(
         self,
@@ -173,13 +183,17 @@ class Debate:
         meant = find_pending(self.record, "gate", to).id
         with self._journal.held():
             pending = find_pending(self.record, "gate", meant)
-            record_answer(self._journal, pending, choice, text, fields or {})
+            schemas = find_choice(pending, choice)["fields"]
+            given = {k: self._meant(v, schemas.get(k, {})) for k, v in (fields or {}).items()}
+            record_answer(self._journal, pending, choice, *self._without_keys([text, given]))
 
     def reply(self, text: str, *, to: str | None = None) -> None:
         """Give a reply carried by hand. It is checked at the next `advance`."""
         meant = find_pending(self.record, "reply", to).id
         with self._journal.held():
-            record_reply(self._journal, find_pending(self.record, "reply", meant), text)
+            record_reply(
+                self._journal, find_pending(self.record, "reply", meant), self._without_keys(text)
+            )
 
     def post(
         self,
@@ -197,6 +211,7 @@ class Debate:
         if iteration is None:
             looped = (done for done in reversed(self.record.rounds) if done.loop_path)
             iteration = next((done.iteration for done in looped), 0)
+        text, meta = self._without_keys([text, meta or {}])
         return self._journal.post(author, text, iteration, meta or {})
 
     def cast(self, group: str, *, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
@@ -238,7 +253,7 @@ class Debate:
             bool(yes), before, through, [skip] if isinstance(skip, str) else skip, play or {}
         )
         check_steering(self.protocol, steering)
-        journal, changed = self._journal, runtime_choices(runtime)
+        journal, changed = self._journal, by_seat_id(self.protocol, runtime_choices(runtime))
         journal.check_whole()
         if self._is_complete():
             return self.record  # Without the lock, so that a read-only store will do.

@@ -127,9 +127,13 @@ class Runner:
 
         return load_debate(self._workspace, self.find(run))
 
-    def find(self, run: str) -> str:
-        """The full id of the run that `load` would give."""
-        return self._workspace.run_id(run)
+    def find(self, run: str, *, to_remove: bool = False) -> str:
+        """The full id of the run that `load` would give, or that `remove` would delete."""
+        run_id = self._workspace.run_id(run)
+        if to_remove and run not in (run_id, "last") and self._workspace.is_named(run_id):
+            hint = f"To remove `{run_id}`, give its whole name."
+            raise UsageError(f"There is no run `{run}`.", hint, code="no_run")
+        return run_id
 
     def exists(self, run_id: str) -> bool:
         return self._workspace.store.exists(run_id)
@@ -138,7 +142,7 @@ class Runner:
         """Delete a run, and return its full id."""
         from protorun.journal.stores.base import when_free
 
-        run_id = self.find(run)
+        run_id = self.find(run, to_remove=True)
         when_free(lambda: self._workspace.store.remove(run_id))
         return run_id
 
@@ -222,12 +226,11 @@ class Runner:
 
     def validate(self, protocol: StrPath) -> list[Problem]:
         """A valid protocol's warnings. Raises InvalidFileError, which lists the faults."""
-        from protorun.language.loader import find_warnings
+        from protorun.api.validation import validate
 
         if not isinstance(protocol, str | os.PathLike):
             raise UsageError("Warnings point into a file, so give the protocol's path or name.")
-        path = self._workspace.library.protocol_path(str(protocol))
-        return find_warnings(self.protocol(path), path)
+        return validate(self._workspace, self._workspace.library.protocol_path(str(protocol)))
 
     def explain(self, protocol: StrPath | Protocol, inputs: Inputs = None) -> Explanation:
         """Who sees what, and how many calls it takes."""
@@ -284,9 +287,14 @@ class Runner:
     # What is installed
 
     @property
+    def config_path(self) -> Path | None:
+        """The configuration file that is in use."""
+        return self._workspace.config.path
+
+    @property
     def problems(self) -> list[str]:
-        """What has been found wrong with the plugins so far."""
-        return list(self._workspace.registry.problems)
+        """What has been found wrong with the plugins and role files so far."""
+        return [*self._workspace.registry.problems, *self._workspace.role_problems]
 
     def names(self, kind: Literal["protocol", "runtime", "exporter"]) -> list[str]:
         """The names alone, which takes no loading."""
@@ -306,10 +314,12 @@ class Runner:
         return installed_plugins(self._workspace)
 
     def roles(self) -> list[Role]:
-        from protorun.language.loading.roles import find_role
+        """A file that cannot be read is left out, and named among the `problems`."""
+        from protorun.language.loading.roles import readable_roles
 
-        library = self._workspace.library
-        return [role for name in library.names("roles") if (role := find_role(library, name))]
+        roles, faults = readable_roles(self._workspace.library)
+        self._workspace.role_problems = [str(fault) for fault in faults]
+        return roles
 
     def can_play(self, role: Role) -> bool:
         """Whether the runtime that would play the role is set up."""

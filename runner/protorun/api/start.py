@@ -10,9 +10,9 @@ from protorun.engine.context import Steering
 from protorun.engine.preflight import build_reviewers, seats_still_needed
 from protorun.engine.rounds.cast import foreseen_seats
 from protorun.engine.seating import EVERY_SEAT, Seating, first_seats
-from protorun.errors import UsageError
+from protorun.errors import Problem, UsageError
 from protorun.journal.codec import JOURNAL_FORMAT
-from protorun.journal.events import Options, RunStarted, SeatsChanged
+from protorun.journal.events import Options, RunStarted, SeatsChanged, notice
 from protorun.journal.record import Record
 from protorun.journal.stores.base import check_run_id
 from protorun.language.inputs import bind_inputs, choose_language, labels_in
@@ -26,6 +26,10 @@ RuntimeChoice = str | Mapping[str, str] | None
 
 def runtime_choices(runtime: RuntimeChoice) -> dict[str, str]:
     return {EVERY_SEAT: runtime} if isinstance(runtime, str) else dict(runtime or {})
+
+
+def by_seat_id(protocol: Protocol, choices: Mapping[str, str]) -> dict[str, str]:
+    return {protocol.role_id(name): choice for name, choice in choices.items()}
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,23 @@ def opening_events(
         build_reviewers(protocol, inputs, templates, pool.registry)
     except TemplateError as error:
         raise UsageError(error.message, error.hint) from None
-    seating = Seating(protocol, pool, opening.runtimes)
+    choices = by_seat_id(protocol, opening.runtimes)
+    seating = Seating(protocol, pool, choices)
     seats = [*joined, *foreseen_seats(protocol, joined, inputs, templates)]
     if opening.check_runtimes:
-        seating.check_choices(seats, opening.runtimes)
+        seating.check_choices(seats, choices)
         for seat in seats_still_needed(protocol, seats, {}, Steering()):
             seating.choose(seat)
+    roles = _castable_roles(protocol, seating, language)
+    redactor = pool.redactor(choices.values())
+    notices = [
+        notice("protocol", _one_line(one)) for one in (*protocol.faulty_roles, *protocol.waste)
+    ]
+    for name, value in inputs.items():
+        inputs[name] = redactor.within(value)
+        if inputs[name] != value:
+            message = f"The input `{name}` held a runtime's key, which was blanked out."
+            notices.append(notice("redacted", message, warning=True))
     record = Record(
         version=VERSION,
         run=run_id,
@@ -68,17 +83,22 @@ def opening_events(
         seed=secrets.randbits(32) if opening.seed is None else opening.seed,
         language=language,
         inputs=inputs,
-        tags=dict(opening.tags),
+        tags=redactor.within(opening.tags),
         plan=[
             {"id": step.id, "kind": step.kind, "title": step.title, "loops": step.loops}
             for step in protocol.by_id.values()
         ],
         labels=labels_in(protocol, language),
-        roles=_castable_roles(protocol, seating, language),
+        roles=roles,
     )
-    options, said = Options(opening.runtimes, opening.yes), protocol.settled_by or None
-    started = RunStarted(JOURNAL_FORMAT, record, options, protocol.snapshot, said)
-    return started, SeatsChanged(joined, [])
+    options, said = Options(choices, opening.yes), protocol.settled_by or None
+    is_named = opening.run_id is not None or None
+    started = RunStarted(JOURNAL_FORMAT, record, options, protocol.snapshot, said, is_named)
+    return started, SeatsChanged(joined, [], notices=notices or None)
+
+
+def _one_line(fault: Problem) -> str:
+    return f"{fault.message} ({fault.location})" if fault.location else fault.message
 
 
 def _castable_roles(protocol: Protocol, seating: Seating, language: str) -> list[dict[str, Any]]:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from protorun.config import load_config
-from protorun.errors import UsageError
+from protorun.errors import StoreError, UsageError
 from protorun.locations import bundled_library, config_folder, home_folder
 from protorun.plugin.registry import Registry
 
@@ -35,6 +37,7 @@ class Workspace:
         self.plugins = [plugins] if isinstance(plugins, str | os.PathLike) else list(plugins)
         self.registry = Registry([*self.config.plugins, *self.plugins])
         self.store_name = os.fspath(store or self.config.store or home_folder() / "runs")
+        self.role_problems: list[str] = []
 
     def for_trial(self, plugin: object) -> Workspace:
         """The same set-up with one more plugin, and a store that keeps nothing."""
@@ -89,6 +92,16 @@ class Workspace:
                 "Queuing runs for workers needs a PostgreSQL store.", hint, code="no_queue"
             )
         return self.queue
+
+    def is_named(self, run_id: str) -> bool:
+        """Whether its id was chosen for it. An old or damaged run can only be told by its looks."""
+        from protorun.journal.journal import Journal
+
+        if not re.fullmatch("[0-9a-f]{10}", run_id):
+            return True
+        with suppress(StoreError):
+            return bool(Journal(self.store, run_id, self.store.read(run_id)[:1]).state.is_named)
+        return False
 
     def run_id(self, run: str) -> str:
         if self.store.exists(run):

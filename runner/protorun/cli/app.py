@@ -33,6 +33,8 @@ class App:
         self.store: str | None = None
         self.plugin: tuple[str, ...] = ()
         self.command: str | None = None
+        # The files that this command has read, with `-` for stdin.
+        self.sources: list[str | Path] = []
 
     @cached_property
     def runner(self) -> Runner:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import stat
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import click
+
+from protorun.cli.app import App
 from protorun.cli.output import has_terminal, say
 from protorun.errors import UsageError
 from protorun.limits import MAX_INPUT_CHARACTERS
@@ -34,8 +39,28 @@ def named_values(pairs: Iterable[str], flag: str) -> dict[str, str]:
         if name in values:
             raise UsageError(f"{flag} gives `{name}` twice.", "Keep one of the two.")
         from_file = value.startswith("@") and not value.startswith("@@")
-        values[name] = read_file_or_stdin(value[1:]) if from_file else value.removeprefix("@")
+        values[name] = read_file(value[1:]) if from_file else value.removeprefix("@")
+        if not value.startswith("@") and (_is_a_file(value) or _matches_files(value)):
+            advice = f"For a file's text, use {name}=@{value if _is_a_file(value) else 'FILE'}"
+            say(f"Warning: {flag} {pair} gives only these words. {advice}")
     return values
+
+
+def read_file(name: str) -> str:
+    """A file or stdin, noted so that no output of this command overwrites it."""
+    if context := click.get_current_context(silent=True):
+        context.ensure_object(App).sources.append(name)
+    return read_file_or_stdin(name)
+
+
+def _is_a_file(value: str) -> bool:
+    """A bare word may well be meant as a word, even if a file has that name."""
+    return bool(re.search(r"[./\\]", value)) and os.path.isfile(os.path.expanduser(value))
+
+
+def _matches_files(value: str) -> bool:
+    is_pattern = re.fullmatch(r"(?=.*[*?\[])\S{1,200}", value) and re.search(r"[./\\]", value)
+    return bool(is_pattern and any(glob.iglob(os.path.expanduser(value), recursive=True)))
 
 
 def runtime_options(values: Iterable[str]) -> dict[str, str]:
@@ -68,11 +93,14 @@ def _as_dropped(value: str) -> str:
 def text_or_file(value: str) -> str:
     for name in (value, _as_dropped(value)):
         if name == "-" or os.path.exists(os.path.expanduser(name)):
-            text = read_file_or_stdin(name)
+            text = read_file(name)
             if not text.strip():
                 source = "stdin" if name == "-" else name
                 raise UsageError(f"The brief is empty: {source} has no text.", "Check the file.")
             return text
+    if _matches_files(value):
+        hint = "Repeat --brief for each file, or pipe them all to --brief -."
+        raise UsageError(f"{value} is a pattern. Its files would not be read.", hint)
     if _looks_like_a_path(_as_dropped(value)):
         hint = "Check the path. If these words are the brief itself, use --input brief=TEXT."
         raise UsageError(f"There is no file {value}.", hint)
@@ -97,6 +125,28 @@ def _stdin_has_content() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)
 
 
+def warn_of_unread_stdin() -> None:
+    """It stays unread, since a script may be looping over its lines."""
+
+    def warned() -> bool:
+        if waiting := _stdin_has_content() and _bytes_waiting():
+            say("Warning: stdin was left unread. To add it to the brief, use --brief -")
+        return bool(waiting)
+
+    # What writes to the pipe may be slower to start than this program.
+    if not warned():
+        click.get_current_context().call_on_close(warned)
+
+
+def _bytes_waiting() -> int:
+    with suppress(ImportError, OSError):
+        import fcntl
+        import termios
+
+        return int.from_bytes(fcntl.ioctl(sys.stdin, termios.FIONREAD, bytes(4)), sys.byteorder)
+    return 0
+
+
 def gather_inputs(
     protocol: Protocol, briefs: tuple[str, ...], pairs: Iterable[str]
 ) -> tuple[dict[str, str], bool]:
@@ -117,7 +167,7 @@ def gather_inputs(
         return {**inputs, "brief": text_or_file(read_block().strip())}, False
     if _stdin_has_content():
         say("Reading the brief from stdin.")
-        return {**inputs, "brief": read_file_or_stdin("-")}, False
+        return {**inputs, "brief": read_file("-")}, False
     if examples := spec.schema.get("examples"):
         say("No brief was given, so the protocol's example brief runs, with each gate's default.")
         return {**inputs, "brief": examples[0]}, True

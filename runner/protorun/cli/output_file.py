@@ -2,16 +2,64 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from protorun import Protocol, Record
 from protorun.cli.app import App
 from protorun.cli.output import emit, say
+from protorun.cli.run.options import RunOptions
 from protorun.errors import ProtorunError, UsageError, suggest
-from protorun.text.files import write_atomically
+from protorun.text.files import read_text, write_atomically
 
 STANDARD_OUTPUT = Path("-")
+
+
+def refuse_overwriting(
+    app: App, destinations: Iterable[Path | str | None], inputs: Iterable[object] = ()
+) -> None:
+    """`inputs` are a stored run's, whose files can be told only by what they hold."""
+    paths = [Path(one) for one in destinations if one and Path(one) != STANDARD_OUTPUT]
+    sources = [*app.sources, *app.plugin, *filter(None, [app.runner.config_path])]
+    for index, path in enumerate(paths):
+        if os.path.exists(path) and not os.path.isfile(path):
+            continue
+        if any(os.path.realpath(path) == os.path.realpath(other) for other in paths[:index]):
+            raise UsageError(
+                f"{path} would be written twice.", "Give each output a file of its own."
+            )
+        if any(_is_same(path, source) for source in sources) or _holds_one_of(path, inputs):
+            message = f"{path} is an input of this run, and would be overwritten."
+            raise UsageError(message, "Choose another file for the output.")
+
+
+def _is_same(path: Path, source: Path | str) -> bool:
+    with suppress(OSError, ValueError):
+        read = os.fstat(0) if source == "-" else os.stat(os.path.expanduser(source))
+        return os.path.samestat(os.stat(path), read)
+    return False
+
+
+def _holds_one_of(path: Path, inputs: Iterable[object]) -> bool:
+    with suppress(UsageError):
+        texts = [value for value in inputs if isinstance(value, str)]
+        if texts and os.path.isfile(path) and (text := read_text(path)).strip():
+            return any(f"\n\n{text}\n\n" in f"\n\n{value}\n\n" for value in texts)
+    return False
+
+
+def check_outputs(
+    app: App, protocol: Protocol, given: RunOptions, inputs: Mapping[str, object]
+) -> list[tuple[str, Path]]:
+    """Check all that a run would write, before any call. Gives each `--save` with its file."""
+    app.sources += protocol.files
+    if given.output:
+        check_destination(app, given.output)
+    files = _output_files(protocol, given.saves)
+    written = [given.output, given.events, *(path for _, path in files)]
+    refuse_overwriting(app, written, inputs.values())
+    return files
 
 
 def check_destination(app: App, path: Path) -> None:
@@ -43,8 +91,7 @@ def save(app: App, record: Record, path: Path, format: str | None = None) -> Non
         write(path, content, f"The run is intact. Try again with: {again}")
 
 
-def output_files(protocol: Protocol, pairs: Iterable[str]) -> list[tuple[str, Path]]:
-    """Each output to save with its file, checked before any call."""
+def _output_files(protocol: Protocol, pairs: Iterable[str]) -> list[tuple[str, Path]]:
     files: list[tuple[str, Path]] = []
     for pair in pairs:
         name, _, file = pair.partition("=")
@@ -53,8 +100,6 @@ def output_files(protocol: Protocol, pairs: Iterable[str]) -> list[tuple[str, Pa
         if name not in protocol.outputs:
             message = f"`{protocol.name}` has no output `{name}`."
             raise UsageError(message, suggest(name, protocol.outputs))
-        if any(path.resolve() == other.resolve() for _, other in files):
-            raise UsageError(f"--save names {path} twice.", "Give each output a file of its own.")
         _check_writable(path, "--save")
         files.append((name, path))
     return files

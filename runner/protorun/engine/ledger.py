@@ -5,12 +5,12 @@ differ leave it `disputed`, and silence leaves it `open`, so no one seat can clo
 except by giving way where the protocol allows that.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 from typing import Any
 
+from protorun.engine.links import alike, same_but_for_kind
 from protorun.engine.prompts.task import Task
 from protorun.engine.prompts.views import wording
 from protorun.journal.events import Fate, Finding, LedgerChange, StoredNotice, notice
@@ -19,11 +19,8 @@ from protorun.journal.state import RunState
 from protorun.language.model import Accounting, AskRound, LedgerFeed
 from protorun.text import paths
 from protorun.text.outline import outline
-from protorun.text.words import similarity, terms
 
 OMITTED, ABSENT = "omitted", "absent"
-# The share of terms from which two seats are taken to say the same thing.
-LINK_SIMILARITY = 0.6
 _DIGITS = "0123456789"
 
 
@@ -38,7 +35,7 @@ def _accounts_in(output: Any, accounting: Accounting) -> Iterator[tuple[paths.Pa
 
 
 def accounting_faults(accounting: Accounting, output: Any, task: Task) -> list[Finding]:
-    due = task.due(accounting)
+    due = dict.fromkeys(task.due(accounting))
     faults, seen = [], set()
     for path, entry_id, _ in _accounts_in(output, accounting):
         if entry_id not in due:
@@ -68,8 +65,9 @@ def changes_at_close(
     for feed in round_.feeds:
         fed = [entry for turn in turns for entry in _entries(feed, turn, counts)]
         entries += fed
-        links += _alike(feed, fed)
-    links += _same_but_for_kind(entries)
+        named = feed.link_by or feed.text
+        links += alike(fed, {entry.id: _fields_text(entry.item, named) for entry in fed})
+    links += same_but_for_kind(entries)
     accounts: dict[str, list[Account]] = {}
     rules: dict[str, Accounting] = {}
     for task in tasks:
@@ -78,16 +76,15 @@ def changes_at_close(
             links += _collect(task, accounting, state.turns.get(task.id), accounts)
     accounts |= _of_hidden_repeats(state, round_, accounts)
     new = {entry.id: entry for entry in entries}
-    for one, other in (pair for link in links for pair in (link, link[::-1])):
-        if one in new and other not in new[one].linked:
+    for one, other in dict.fromkeys((*pair,) for link in links for pair in (link, link[::-1])):
+        if one in new:
             new[one].linked.append(other)
     fates = {}
+    by_wording = {wording(state.entries[shown]): rules[shown] for shown in reversed(rules)}
     for entry_id, said in accounts.items():
         entry = state.entries[entry_id]
         # A hidden repeat goes by the rule of the entry that was shown in its place.
-        rule = rules.get(entry_id) or next(
-            rules[shown] for shown in rules if wording(state.entries[shown]) == wording(entry)
-        )
+        rule = rules.get(entry_id) or by_wording[wording(entry)]
         fates[entry_id] = Fate(_status(entry, said, rule), said)
     return LedgerChange(entries, links, fates), list(_unflagged_omissions(state, tasks, accounts))
 
@@ -123,41 +120,25 @@ def _entries(feed: LedgerFeed, turn: Turn, counts: Counter[str]) -> Iterator[Led
         )
 
 
-def _alike(feed: LedgerFeed, entries: list[LedgerEntry]) -> Iterator[list[str]]:
-    texts = {entry.id: _fields_text(entry.item, feed.link_by or feed.text) for entry in entries}
-    for one, other in combinations(entries, 2):
-        if one.seat != other.seat and similarity(texts[one.id], texts[other.id]) >= LINK_SIMILARITY:
-            yield [one.id, other.id]
-
-
-def _same_but_for_kind(entries: list[LedgerEntry]) -> Iterator[list[str]]:
-    """What one seat files as a constraint, another may file in the same words as a prohibition."""
-    by_wording: dict[tuple[str, ...], list[LedgerEntry]] = {}
-    for entry in entries:
-        if wording := tuple(terms(entry.text)):
-            by_wording.setdefault(wording, []).append(entry)
-    for alike in by_wording.values():
-        for one, other in combinations(alike, 2):
-            if one.seat != other.seat and one.kind != other.kind:
-                yield [one.id, other.id]
-
-
 def _collect(
     task: Task, accounting: Accounting, turn: Turn | None, accounts: dict[str, list[Account]]
 ) -> list[list[str]]:
     """Add what the turn says of each entry that it was shown. Returns the links that it draws."""
-    due = task.due(accounting)
-    given = list(_accounts_in(turn.output, accounting)) if turn else []
+    due = {entry_id: place for place, entry_id in enumerate(task.due(accounting))}
+    given = defaultdict(list)
+    for _, entry_id, item in _accounts_in(turn.output, accounting) if turn else ():
+        given[entry_id].append(item)
     who = (task.round.id, task.opened.iteration, task.seat.id)
     links = []
     for entry_id in due:
-        items = [item for _, item_id, item in given if item_id == entry_id]
+        items = given[entry_id]
         statuses = {str(item["status"]) for item in items} or {OMITTED if turn else ABSENT}
         status = statuses.pop() if len(statuses) == 1 else "disputed"
         reason = " ".join(dict.fromkeys(str(item.get("reason", "")) for item in items))
         accounts.setdefault(entry_id, []).append(Account(*who, status, reason))
         twins = {_id(twin) for item in items for _, twin in paths.select(item, "same_as")}
-        links += [[entry_id, other] for other in due if other in twins and other != entry_id]
+        others = (twin for twin in twins if twin in due and twin != entry_id)
+        links += [[entry_id, other] for other in sorted(others, key=due.__getitem__)]
     return links
 
 

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from itertools import count, takewhile
 from typing import Any
 
-from protorun.engine.ledger import LINK_SIMILARITY, entry_text
+from protorun.engine.ledger import entry_text
+from protorun.engine.links import LINK_SIMILARITY
 from protorun.engine.prompts.task import Task
 from protorun.engine.replies.extract import without_reasoning
 from protorun.journal.events import StoredNotice, notice

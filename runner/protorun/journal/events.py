@@ -101,6 +101,8 @@ class RunStarted(Event):
     snapshot: Annotated[Mapping[str, Any], "snapshot"]
     # By kind of ledger entry, where the protocol says so.
     settled_by: Annotated[Mapping[str, Sequence[str]] | None, "settled_by"] = None
+    # True if the caller chose the run's id.
+    is_named: Annotated[bool | None, "named"] = None
 
 
 @dataclass(frozen=True)

@@ -46,9 +46,7 @@ def _cut_at(line: int) -> str:
 
 
 def _summary(record: Record) -> RunSummary:
-    texts = [record.inputs.get("brief"), *record.inputs.values()]
-    first = next((text for text in texts if isinstance(text, str) and text.strip()), "")
-    subject = first.lstrip("# \n").partition("\n")[0][:_SUBJECT_LENGTH]
+    subject = record.subject[:_SUBJECT_LENGTH]
     return RunSummary(
         record.run, record.protocol, record.status, record.started, subject, record.tags
     )

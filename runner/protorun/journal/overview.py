@@ -52,6 +52,7 @@ def overview(record: Record, iteration: int = 1) -> dict[str, Any]:
             "id": record.run,
             "protocol": record.protocol,
             "started": record.started,
+            "subject": record.subject,
             "usage": record.usage,
             "warnings": record.warnings,
         },

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, Literal, Protocol, TypedDict
 
 from protorun.ids import PassId, RoundKind
+from protorun.text.prose import title_of
 
 # The version of the JSON form. The journal has its own.
 RECORD_FORMAT = 1
@@ -368,6 +369,14 @@ class Record(Part):
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "reporter": self.reporter and self.reporter.detached(self)}
+
+    @property
+    def subject(self) -> str:
+        """What the run is about: the title or first line of its brief, or of another text input."""
+        texts = [self.inputs.get("brief"), *self.inputs.values()]
+        return title_of(
+            next((text for text in texts if isinstance(text, str) and text.strip()), "")
+        )
 
     def caveats(self) -> list[str]:
         """What a reader must be told where the protocol's template is not there to say it."""

@@ -28,7 +28,7 @@ class RunState:
         self.record.started = self.record.updated = first.at or ""
         self.record.has_template = bool(self.snapshot["document"].get("report"))
         self.record.passes = {step["id"]: [] for step in self.record.plan}
-        self._settled_by = _settled_by(first)
+        self._settled_by, self.is_named = _settled_by(first), first.is_named
         self.seats: dict[str, parts.Seat] = {}
         self.rounds: dict[str, parts.RoundPass] = {}
         self.turns: dict[str, parts.Turn] = {}
@@ -207,10 +207,11 @@ class RunState:
         closed.entries += new.values()
         self.record.ledger += new.values()
         self.entries.update(new)
-        for pair in links:
-            for one, other in (pair, pair[::-1]):
-                if other.id not in one.linked:
-                    one.linked.append(other.id)
+        for one, other in links:
+            one.linked.append(other.id)
+            other.linked.append(one.id)
+        for entry in {one.id: one for pair in links for one in pair}.values():
+            entry.linked[:] = dict.fromkeys(entry.linked)
         for entry, fate in fates:
             entry.status = fate.status
             entry.accounts += fate.accounts

@@ -1,13 +1,12 @@
 """Loading a protocol file: parse, resolve, check, build."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from protorun.errors import Problem
 from protorun.language.build import build_protocol
 from protorun.language.checks import Checking, Plugins, check_protocol
 from protorun.language.checks.structure import check_structure
-from protorun.language.checks.unused import find_unused
 from protorun.language.loading.library import Library
 from protorun.language.loading.resolve import Resolver
 from protorun.language.loading.yaml import parse_yaml, read_source
@@ -25,11 +24,11 @@ def load_protocol(file: Path, library: Library, plugins: Plugins) -> Protocol:
     snapshot: dict[str, Any] = {}
     damaged = check_structure(source, lambda: snapshot.update(resolver.snapshot()))
     protocol = build_protocol(snapshot)
-    check_protocol(Checking(protocol, source, resolver.include_nodes, plugins, damaged))
+    check_protocol(checking := Checking(protocol, source, resolver.include_nodes, plugins, damaged))
     source.raise_faults()
-    return protocol
-
-
-def find_warnings(protocol: Protocol, file: Path) -> list[Problem]:
-    """Looked for apart from loading, so that they cost a run no time."""
-    return find_unused(protocol, parse_yaml(read_source(file), str(file)))
+    return replace(
+        protocol,
+        files=(file, *resolver.files),
+        faulty_roles=tuple(resolver.faulty_roles),
+        waste=tuple(checking.waste.problems),
+    )

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Literal, cast
 
-from protorun.errors import UsageError, suggest
+from protorun.errors import Problem, UsageError, suggest
 from protorun.ids import PassId, RoundKind
 from protorun.language.computed import is_computed
+from protorun.text.words import terms
 
 Schema = Mapping[str, Any]
 
@@ -54,6 +56,9 @@ class Role:
     # The runtime that the file named without being entitled to.
     ignored_runtime: str | None = None
     viewpoints: Mapping[str, str] = field(default_factory=dict)
+
+    def is_called(self, name: str) -> bool:
+        return terms(name) in map(terms, (self.id, self.name, *self.names.values()))
 
 
 @dataclass(frozen=True)
@@ -235,6 +240,10 @@ class Protocol:
     roles: Mapping[str, Role]
     includes: Mapping[str, str]
     snapshot: Mapping[str, Any] = field(repr=False)
+    # What loading it found, which no run stores.
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    faulty_roles: tuple[Problem, ...] = field(default=(), compare=False)
+    waste: tuple[Problem, ...] = field(default=(), compare=False)
 
     @cached_property
     def by_id(self) -> Mapping[str, Round]:
@@ -269,6 +278,11 @@ class Protocol:
         hint = f"Count iterations from 1, as in {name}{':2' * depth}."
         hint = hint if depth else f"`{name}` is in no loop, so it takes no iteration."
         raise UsageError(f"`{text}` names no pass.", hint)
+
+    def role_id(self, name: str) -> str:
+        """The id of the one role that is called so, in any language. Otherwise the name itself."""
+        called = [role.id for role in self.roles.values() if role.is_called(name)]
+        return called[0] if len(called) == 1 and name not in (*self.roles, *self.seats) else name
 
     def spec_of(self, name: str) -> SeatSpec | None:
         """The seat or group of that name, else a group that may have a member of that name."""

@@ -1,6 +1,7 @@
 """Where plugins come from: installed packages' entry points, files, and Python objects."""
 
 import importlib.util
+import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -33,6 +34,22 @@ def find_plugins(given: Iterable[object]) -> Iterator[Found]:
         else:
             name = getattr(plugin, "__name__", f"{type(plugin).__name__}@{id(plugin):x}")
             yield Found(name, "Python", partial(_itself, plugin))
+
+
+def instance_of(plugin: object) -> object:
+    """A class whose hooks take `self` stands for an instance of it."""
+    if not inspect.isclass(plugin):
+        return plugin
+    members = (inspect.getattr_static(plugin, name) for name in dir(plugin))
+    hooks = (one for one in members if inspect.isfunction(one) and hasattr(one, "protorun_impl"))
+    if not any("self" in inspect.signature(hook).parameters for hook in hooks):
+        return plugin
+    try:
+        inspect.signature(plugin).bind()
+    except TypeError:
+        message = f"`{plugin.__name__}` is a class that needs arguments. Name an instance of it."
+        raise UsageError(message) from None
+    return plugin()
 
 
 def _installed() -> list[Found]:

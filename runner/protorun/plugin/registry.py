@@ -16,7 +16,7 @@ import pluggy
 
 from protorun.errors import UsageError, describe_crash, suggest
 from protorun.plugin import hooks
-from protorun.plugin.discovery import Found, find_plugins
+from protorun.plugin.discovery import Found, find_plugins, instance_of
 from protorun.text.paths import copied
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Registry:
         try:
             # stdout is for reports, and must not carry what a plugin prints as it loads.
             with redirect_stdout(sys.stderr):
-                plugin = found.load()
+                plugin = instance_of(found.load())
             if self._is_registered(plugin):
                 return
             self._manager.register(plugin, name)
@@ -211,7 +211,8 @@ class Registry:
 
         schema = self.settings_schema(kind, name)
         if faults := schema_faults(settings, schema) if schema else []:
-            raise UsageError(f"Bad settings for the {kind} `{name}`.", "\n".join(map(str, faults)))
+            said = (str(one.discreet() if kind == "runtime" else one) for one in faults)
+            raise UsageError(f"Bad settings for the {kind} `{name}`.", "\n".join(said))
         try:
             return self.get(kind, name)(dict(settings))
         except UsageError:

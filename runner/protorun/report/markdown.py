@@ -6,6 +6,7 @@ not print, then every warning and notice.
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +22,14 @@ from protorun.report import sections
 from protorun.report.wording import translate
 from protorun.text.escape import markdown_line
 from protorun.text.outline import outline
+from protorun.text.paths import texts_in
+from protorun.text.words import count_words
 
+_LONGEST_GRADE = 2
+# Comments, and the link definitions that serve as such, outside code.
+_HIDDEN = re.compile(
+    r"(?<![\\`])<!--.*?-->|^ {0,3}\[[^\]\n]+\]: +\S+ +[(\"'][^\n]*", re.DOTALL | re.MULTILINE
+)
 _SPACES = (" ", "\u00a0", "\u202f")
 
 
@@ -94,7 +102,24 @@ def render_body(record: Record, snapshot: Mapping[str, Any], filters: Filters) -
         text = templates.render(template, scope, "the report template")
     except TemplateError as error:
         return Body(failure=(error.message, error.hint))
-    return Body(_tidy(text), frozenset(map(str, printed)))
+    # A comment that is left open would hide all that the runner adds.
+    text += "\n-->" if re.search(r"^ {0,3}<!--", _HIDDEN.sub("", text), re.MULTILINE) else ""
+    visible = _HIDDEN.sub("", text)
+    ids, letters = set(re.findall(r"[A-Za-z]+[0-9]+", visible)) & printed, _letters(visible)
+    shown = (one for one in record.ledger if one.id in ids and _is_said(one, letters))
+    return Body(_tidy(text), frozenset(entry.id for entry in shown))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", html.unescape(text)).casefold()
+
+
+def _is_said(entry: LedgerEntry, letters: str) -> bool:
+    """Its fields may be printed apart, and a short one, such as a grade, in other words."""
+    fields = [text for text in texts_in(entry.item) if _letters(text) in _letters(entry.text)]
+    longest = max(fields, key=len, default=entry.text)
+    sentences = (text for text in fields if count_words(text) > _LONGEST_GRADE)
+    return all(_letters(text) in letters for text in (longest, *sentences))
 
 
 def _tidy(body: str) -> str:

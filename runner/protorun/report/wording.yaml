@@ -116,6 +116,7 @@ terms:
   outcome: ["outcome", "résultat", "结果"]
   played: ["supplied", "fourni", "由调用方提供"]
   quote: ["quote", "citation", "引文"]
+  redacted: ["redacted", "masqué", "已遮盖"]
   reason: ["reason", "raison", "理由"]
   reasoning: ["reasoning", "raisonnement", "推理"]
   repair: ["repair", "correction", "退回修正"]

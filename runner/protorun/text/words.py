@@ -6,6 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
+from protorun.text.prose import without_code
+
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _KANA = "\u3040-\u30ff"
 _WORD = re.compile(r"\w+")
@@ -51,13 +53,23 @@ def terms(text: str) -> list[str]:
 
 def similarity(first: str, second: str) -> float:
     """The share of terms that two texts have in common, from 0 to 1."""
-    left, right = set(terms(first)), set(terms(second))
+    return overlap(set(terms(first)), set(terms(second)))
+
+
+def overlap(left: set[str], right: set[str]) -> float:
     return len(left & right) / len(left | right) if left and right else 0.0
 
 
 def detect_language(text: str, offered: Collection[str]) -> str | None:
     """The text's language code, if it can be told and is among those offered."""
-    text = text[:20_000]
+    # Code is English in any country, so it counts only where there is nothing else.
+    language = _language_of(without_code(text[:20_000]), offered) or _language_of(
+        text[:20_000], offered
+    )
+    return language if language in offered else None
+
+
+def _language_of(text: str, offered: Collection[str]) -> str | None:
     words = Counter(_WORD.findall(text.casefold()))
     scores = {
         code: float(sum(words[word] for word in common.split()))
@@ -69,4 +81,4 @@ def detect_language(text: str, offered: Collection[str]) -> str | None:
         # Japanese mixes kana with Han characters, so kana must outweigh them.
         scores[code] = len(found) * (1.0 if code == "ja" else 0.25)
     best = max(scores, key=lambda code: (scores[code], code in offered))
-    return best if scores[best] and best in offered else None
+    return best if scores[best] else None

@@ -120,3 +120,21 @@ def test_a_reader_without_the_source_sees_only_the_runners_marks(stage):
     assert prompt.count("<checked>") == 1
     assert "<checked>\nquotes.0: verified\nquotes.1: unverified\n</checked>" in prompt
     assert "midnight" not in prompt
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "See: the [old server](https://example.com/a_(b)) stays until June.",
+        "See: the [old server][1] stays[^2] until June.",
+        "See: the _old_ __server__ stays until June.",
+        'See: the <a href="x">old <b>server</b></a> stays until June.',
+        "> See: the old server\n> stays until June\\.",
+    ],
+    ids=range(5),
+)
+def test_markup_in_the_source_does_not_unverify_a_quote(source):
+    finding = check("the old server stays until June", brief=source)
+    start, end = finding.span
+    assert finding.status == "verified"
+    assert source[start:].startswith("the") and source[:end].endswith("June")

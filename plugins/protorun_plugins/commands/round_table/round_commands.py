@@ -148,6 +148,7 @@ def watch(role: str | None, follow: bool) -> None:
         remark("No round has begun.")
         return
     seats = session.rounds[-1].seats
+    role = role and session.debate.protocol.role_id(role)
     if role is not None and role not in seats:
         raise UsageError(f"`{role}` is not in this round.", f"Choose from: {', '.join(seats)}.")
     asyncio.run(show_round(session, role, follow=follow))

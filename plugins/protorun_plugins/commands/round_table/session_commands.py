@@ -36,7 +36,9 @@ def init(topic: str, roles: str, context: tuple[str, ...], language: str) -> Non
     """Seat a table for TOPIC, and print the session's id. No model is called."""
     if not topic.strip():
         raise UsageError("The topic is empty.", "Say what the table should discuss.")
-    names = list(filter(None, re.split(r"[,，\s]+", roles)))
+    # A name may have spaces in it, so they part the roles only where nothing else does.
+    parts = re.split("[,，、;；]", roles) if re.search("[,，、;；]", roles) else roles.split()
+    names = [name for part in parts if (name := part.strip())]
     if not 3 <= len(set(names)) == len(names) <= 5:
         hint = "To see the roles: protorun roles"
         raise UsageError(f"--roles needs three to five different roles, not `{roles}`.", hint)
@@ -99,6 +101,7 @@ def post_message(role: str, file: str, number: int | None, **meta: str | None) -
     """
     session = Session.selected()
     session.require_open()
+    role = session.debate.protocol.role_id(role)
     authors = ["moderator", "user", *(seat.id for seat in session.table)]
     if role not in authors:
         raise UsageError(f"`{role}` is not at this table.", f"Choose from: {', '.join(authors)}.")
@@ -117,7 +120,7 @@ def swap(add: str, remove: str | None) -> None:
     session = Session.selected()
     session.require_open()
     session.require_quiet()
-    if add in (seat.id for seat in session.table):
+    if session.debate.protocol.role_id(add) in (seat.id for seat in session.table):
         raise UsageError(f"`{add}` is already at the table.", "To see the roles: protorun roles")
     warned = len(session.record.warnings)
     session.debate.cast(GROUP, add=[add], remove=[remove] if remove else [])

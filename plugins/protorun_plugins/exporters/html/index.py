@@ -55,9 +55,9 @@ class Index:
         )
         text = next((text for text in texts if text.strip()), "").strip()
         first, *_ = text.split("\n\n")
-        line = (
-            first.split("\n")[0].lstrip("# ") if first.startswith("#") else " ".join(first.split())
-        )
+        # A first paragraph may be wrapped over several lines.
+        is_prose = first.startswith(self.record.subject)
+        line = " ".join(first.split()) if is_prose else self.record.subject
         limit = 140 if line.isascii() else 90
         if len(line) <= limit:
             return line

@@ -1,7 +1,6 @@
 """What `batch` and `eval` share: progress, Ctrl-C, the last words and the exit code."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,8 +10,8 @@ from protorun.cli.advice import explained
 from protorun.cli.app import App
 from protorun.cli.batch.progress import BatchProgress
 from protorun.cli.output import say
+from protorun.cli.output_file import refuse_overwriting
 from protorun.cli.signals import end_as_on_ctrl_c
-from protorun.errors import UsageError
 
 
 class WatchedSession:
@@ -21,9 +20,8 @@ class WatchedSession:
         self.interrupted = False
         for remark in session.remarks:
             say(remark)
-        data = session.source
-        if output and output.exists() and os.path.exists(data) and output.samefile(data):
-            raise UsageError(f"{output} is the data set itself.", "Choose another file with -o.")
+        app.sources.append(session.source)
+        refuse_overwriting(app, [output])
 
     def advance(self, jobs: int, keep: Callable[[RowOutcome], None] = lambda _: None) -> None:
         def on_row(outcome: RowOutcome) -> None:

@@ -48,7 +48,9 @@ def command(
     given = BatchOptions(**options)
     if queue:
         refuse_flags(given, "queued runs")
-    batch = app.runner.batch(protocol, data, yes=yes, queue=queue, **given.arguments())
+    loaded = app.runner.protocol(protocol)
+    app.sources += loaded.files
+    batch = app.runner.batch(loaded, data, yes=yes, queue=queue, **given.arguments())
     session = WatchedSession(app, batch, output)
     if batch.may_wait:
         say("A run that meets a gate will wait there. --yes takes each gate's default.")

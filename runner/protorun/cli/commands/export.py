@@ -19,7 +19,7 @@ from protorun.cli.run.options import output_option
 @pass_app
 def command(app: App, run: str, format: str | None, output: Path | None) -> None:
     """Write RUN as HTML, Markdown, JSON or CSV, or only its answer."""
-    from protorun.cli.output_file import save
+    from protorun.cli.output_file import refuse_overwriting, save
 
     record = app.runner.load(run).record
     # Not every format has a place for warnings.
@@ -27,6 +27,7 @@ def command(app: App, run: str, format: str | None, output: Path | None) -> None
         if warning.kind == "damage":
             say(f"Warning: {warning.message}")
     if output:
+        refuse_overwriting(app, [output], record.inputs.values())
         save(app, record, output, format)
     else:
         emit(app.runner.export(record, format or "markdown"))

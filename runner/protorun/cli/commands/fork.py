@@ -52,20 +52,21 @@ def command(
     """
     from protorun.cli.inputs import named_values, runtime_options
     from protorun.cli.output import say
-    from protorun.cli.output_file import check_destination
+    from protorun.cli.output_file import check_outputs
     from protorun.cli.run.advance import advance_run
 
     given = RunOptions(**options)
-    if given.output:
-        check_destination(app, given.output)
     if (text or fields) and not choice:
         raise UsageError("--text and --field belong to an answer.", "Add --answer CHOICE.")
     answers = named_values(fields, "--field")
+    edited = app.runner.protocol(protocol) if protocol else None
+    inputs, parent = named_values(pairs, "--input"), app.runner.load(run)
+    check_outputs(app, edited or parent.protocol, given, parent.record.inputs)
     debate = app.runner.fork(
         run,
         start,
-        protocol=protocol,
-        inputs=named_values(pairs, "--input"),
+        protocol=edited,
+        inputs=inputs,
         runtime=runtime_options(given.runtime),
         run_id=run_id,
     )

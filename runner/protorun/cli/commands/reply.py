@@ -21,11 +21,11 @@ def command(app: App, /, run: str, file: str, to: str | None, **options: Any) ->
 
     FILE holds the reply. Use - for stdin.
     """
+    from protorun.cli.inputs import read_file
     from protorun.cli.run.advance import advance_run
     from protorun.cli.run.queue import check_flags
-    from protorun.text.files import read_file_or_stdin
 
     given, debate = RunOptions(**options), app.runner.load(run)
     check_flags(debate, given)
-    debate.reply(read_file_or_stdin(file), to=to)
+    debate.reply(read_file(file), to=to)
     return advance_run(app, debate, given)

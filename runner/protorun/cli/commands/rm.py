@@ -13,7 +13,7 @@ from protorun.errors import StoreError
 def command(app: App, runs: tuple[str, ...]) -> int:
     """Delete each RUN for good. Its forks stay whole."""
     # All are looked up first: a slip removes nothing, and `last` cannot move on to another run.
-    run_ids = dict.fromkeys([app.runner.find(run) for run in runs])
+    run_ids = dict.fromkeys([app.runner.find(run, to_remove=True) for run in runs])
     code = 0
     for run_id in run_ids:
         try:

@@ -25,6 +25,9 @@ def command(app: App, role_id: str | None, every: bool, as_json: bool) -> None:
     from protorun.locations import config_folder
 
     installed = {role.id: role for role in app.runner.roles()}
+    app.warn_of_plugins()
+    if role_id is not None and role_id not in installed:
+        role_id = next((one.id for one in installed.values() if one.is_called(role_id)), role_id)
     if role_id is not None and role_id not in installed:
         raise UsageError(f"There is no role `{role_id}`.", suggest(role_id, installed))
     listed = [role for role in installed.values() if every or role.castable]

@@ -33,18 +33,21 @@ def command(
     **options: Any,
 ) -> int:
     """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
-    from protorun.cli.inputs import gather_inputs, runtime_options
+    from protorun.cli.inputs import gather_inputs, runtime_options, warn_of_unread_stdin
     from protorun.cli.output import say
-    from protorun.cli.output_file import check_destination, output_files
+    from protorun.cli.output_file import check_outputs
     from protorun.cli.run.advance import advance_run
 
     given = RunOptions(**options)
     loaded = app.runner.protocol(protocol)
+    for problem in (*loaded.faulty_roles, *loaded.waste):
+        say(f"Warning: {problem}")
     runtime = runtime_options(given.runtime)
-    if given.output:
-        check_destination(app, given.output)
-    output_files(loaded, given.saves)
+    # Before a brief is typed, and again once its files are known.
+    check_outputs(app, loaded, given, {})
     inputs, is_example = gather_inputs(loaded, briefs, pairs)
+    check_outputs(app, loaded, given, {})
+    warn_of_unread_stdin()
     if dry_run:
         from protorun.cli.run.dry_run import show_dry_run
 

@@ -18,7 +18,7 @@ from protorun.cli.advice import advised, explained
 from protorun.cli.app import App
 from protorun.cli.inputs import runtime_options
 from protorun.cli.output import can_draw, emit, emit_json, has_terminal, say
-from protorun.cli.output_file import check_destination, output_files, save, save_outputs
+from protorun.cli.output_file import check_outputs, save, save_outputs
 from protorun.cli.run.event_log import event_log
 from protorun.cli.run.gates import explain_waiting
 from protorun.cli.run.options import RunOptions
@@ -39,9 +39,7 @@ Showing = Callable[[], AbstractAsyncContextManager[None]]
 def advance_run(app: App, debate: Debate, given: RunOptions) -> int:
     if debate.queued:
         return _hand_to_workers(app, debate, given)
-    if given.output:
-        check_destination(app, given.output)
-    files = output_files(debate.protocol, given.saves) if given.saves else []
+    files = check_outputs(app, debate.protocol, given, debate.record.inputs)
     end_as_on_ctrl_c()
     resume = f"Resume with: {app.command_line('resume', debate.id)}"
     # One event loop throughout, so that connections and loaded models outlast a gate.

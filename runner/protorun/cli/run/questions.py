@@ -61,9 +61,9 @@ def _take_answer(debate: Debate, pending: Pending) -> None:
         say("Answer any of these; Enter passes over one.")
         for entry in (entry for entry in debate.record.ledger if entry.id in choice["entries"]):
             say_wrapped(f"\n  {entry.id}  {clip(one_line(entry.text), _LONGEST_REMINDER)}")
-            fields[entry.id] = read_line(f"  {entry.id}: ")
+            fields[entry.id] = read_line(f"  {entry.id}: ", is_text=True)
     if choice["text"] == "required" and not text:
-        text = read_line("Your words: ")
+        text = read_line("Your words: ", is_text=True)
     given = {name: value for name, value in fields.items() if value is not None}
     debate.answer(choice["name"], text=text, fields=given, to=pending.id)
 

@@ -9,23 +9,45 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
 from protorun.cli.output import say
+from protorun.text.words import count_words
 
 _PROMPT = "> "
 
 
-def _ask(question: str, **options: Any) -> str:
+def _ask(question: str, bindings: KeyBindings, **options: Any) -> str:
+    # Otherwise Esc would make a command of the next letter.
+    bindings.add("escape", eager=True)(lambda event: None)
     keys, output = create_input(), create_output(sys.stderr)
     # Asking where the cursor is only serves menus, and some terminals never answer.
     vars(output)["enable_cpr"] = False
     with keys.raw_mode():
         # Plainly and once, for a script that waits for it: the editor redraws its own line.
         say(f"{question}\n{_PROMPT}" if question else _PROMPT, end="\r")
-        return PromptSession[str](input=keys, output=output).prompt(_PROMPT, **options)
+        return PromptSession[str](input=keys, output=output).prompt(
+            _PROMPT, key_bindings=bindings, **options
+        )
 
 
-def read_line(prompt: str) -> str:
-    """Raises EOFError on Ctrl-D."""
-    return _ask(prompt).strip()
+def read_line(prompt: str, *, is_text: bool = False) -> str:
+    """Raises EOFError on Ctrl-D. Lines that are pasted together are one answer.
+
+    Unless it `is_text`, a single word ends the answer, so that choices can be typed ahead.
+    """
+    keys = KeyBindings()
+
+    @keys.add("enter")
+    @keys.add("c-j")
+    def end_unless_pasted(event: KeyPressEvent) -> None:
+        # Not every terminal marks a paste, but no typist gets a key in behind Enter so quickly.
+        buffer, source = event.current_buffer, event.app.input
+        queue = event.key_processor.input_queue
+        queue.extend(source.read_keys())
+        if queue and count_words(buffer.text) > (0 if is_text else 1):
+            buffer.insert_text("\n")
+        else:
+            buffer.validate_and_handle()
+
+    return _ask(prompt, keys).strip()
 
 
 def read_block() -> str:
@@ -49,4 +71,4 @@ def read_block() -> str:
     def tab(event: KeyPressEvent) -> None:
         event.current_buffer.insert_text("\t")
 
-    return _ask("", multiline=True, key_bindings=keys, prompt_continuation="")
+    return _ask("", keys, multiline=True, prompt_continuation="")

@@ -1,11 +1,13 @@
 """The runtimes that a process has set up, shared by all of its runs."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import fields
 
 from protorun.config import Config
 from protorun.engine.calls.channel import Channel, Policy
-from protorun.errors import UsageError, describe_crash, suggest
+from protorun.engine.calls.redaction import Redactor
+from protorun.errors import UsageError, describe_crash, near_miss, suggest
 from protorun.journal.events import Assignment
 from protorun.plugin.registry import Registry
 
@@ -32,6 +34,10 @@ class RuntimePool:
                 raise UsageError(f"Unknown runtime `{name}`.", hint)
             given = {k: v for k, v in self.config.runtimes.get(name, {}).items() if k != "use"}
             own = {key: value for key, value in given.items() if key not in _POLICY_KEYS}
+            for key in own:
+                if meant := near_miss(key, _POLICY_KEYS, closeness=1):
+                    message = f"The runtime `{name}` has the unknown setting `{key}`."
+                    raise UsageError(message, f"Did you mean `{meant}`?")
             runtime = self.registry.build("runtime", self.plugin_of(name), own)
             merged = {**getattr(runtime, "defaults", {}), **given}
             policy = Policy(**{key: merged[key] for key in _POLICY_KEYS & merged.keys()})
@@ -55,6 +61,14 @@ class RuntimePool:
                 raise UsageError(message, channel.redact(describe_crash(error))) from None
             self._ready[key] = Assignment(name, self.plugin_of(name), key[1])
         return self._ready[key]
+
+    def redactor(self, choices: Iterable[str | None]) -> Redactor:
+        """For the secrets of these runtimes, of the default one, and of any already in use."""
+        for choice in filter(None, (*choices, self.config.default)):
+            with suppress(UsageError):
+                self.channel(choice.partition(":")[0])
+        runtimes = (channel.runtime for channel in self._channels.values())
+        return Redactor(secret for one in runtimes for secret in getattr(one, "secrets", ()))
 
     async def aclose(self) -> None:
         channels, self._channels = self._channels, {}

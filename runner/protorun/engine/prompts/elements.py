@@ -39,9 +39,17 @@ def _annotations(notes: Iterable[Annotation], view: View) -> list[dict[str, Any]
 
 
 def spoken(
-    thing: Turn | LedgerEntry, view: View, author: Seat, label: str | None, within: RoundPass
+    thing: Turn | LedgerEntry,
+    view: View,
+    author: Seat,
+    label: str | None,
+    within: RoundPass,
+    item: Any,
 ) -> Shown:
-    """A turn or a ledger entry, under its seat's name or, if anonymous, under a label."""
+    """A turn or a ledger entry, under its seat's name or, if anonymous, under a label.
+
+    `item` is what a turn was asked about, as the reader may know it.
+    """
     seat, name = (label, label) if label else (author.id, author.name)
     data: dict[str, Any] = {
         "seat": seat,
@@ -53,11 +61,9 @@ def spoken(
     who = {"by": seat, "name": None if name.casefold() == seat.casefold() else name}
     if isinstance(thing, Turn):
         output = _limited(thing.output, view)
-        data.update(
-            id=within.key.turn(label) if label else thing.id, output=output, item=thing.item
-        )
+        data.update(id=within.key.turn(label) if label else thing.id, output=output, item=item)
         iteration = thing.iteration if within.loop_path else None
-        item = thing.item if isinstance(thing.item, str | int) else None
+        item = item if isinstance(item, str | int) else None
         return Shown(
             data, output, {**who, "round": thing.round, "iteration": iteration, "item": item}
         )

@@ -1,6 +1,7 @@
 """All that one seat can see in one round. Nothing else of the run ever reaches a prompt."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice, takewhile
@@ -8,6 +9,7 @@ from typing import Any
 
 from protorun.engine.context import Walk
 from protorun.engine.prompts import elements as shown
+from protorun.ids import PassId
 from protorun.journal.record import LedgerEntry, RoundPass, Seat, Turn
 from protorun.language.model import AskRound, View
 from protorun.language.templates.quoting import Shown, ShownList
@@ -15,6 +17,8 @@ from protorun.text.paths import select
 
 # How many iterations ago, at least and at most.
 _AGES = {"current": (0, 0), "previous": (1, 1), "older": (2, float("inf"))}
+# For a seat that the reader is shown nothing of.
+_NO_LABEL = "?"
 
 
 @dataclass(frozen=True)
@@ -190,8 +194,29 @@ class Sight:
             author = self.state.seats[item.thing.seat]
             label = self._labels[author.id] if view.anonymous else None
             within = self.state.record.rounds[item.position]
-            dressed.append(shown.spoken(item.thing, view, author, label, within))
+            about = item.thing.item
+            if label and isinstance(item.thing, Turn) and self._differs_by_seat(item.thing.round):
+                about = self._disguised(about)
+            dressed.append(shown.spoken(item.thing, view, author, label, within, about))
         return dressed
+
+    def _differs_by_seat(self, round_id: str) -> bool:
+        """Whether the round's items may be made of views, or of who the seat is."""
+        round_ = self.walk.protocol.by_id[round_id]
+        assert isinstance(round_, AskRound)
+        names = {"seat", *(view.name for view in round_.views)}
+        return not names.isdisjoint(re.findall(r"\w+", round_.for_each or ""))
+
+    def _disguised(self, item: Any) -> Any:
+        """With this prompt's labels in place of seats, also inside the ids of turns."""
+        if isinstance(item, Mapping):
+            return {key: self._disguised(part) for key, part in item.items()}
+        if not isinstance(item, str):
+            return [*map(self._disguised, item)] if isinstance(item, list) else item
+        if turn := self.state.turns.get(item):
+            return PassId.of_turn(item).turn(self._labels.get(turn.seat, _NO_LABEL))
+        seats = (seat for seat in self.state.record.seats if item in (seat.id, seat.name))
+        return next((self._labels.get(seat.id, _NO_LABEL) for seat in seats), item)
 
 
 def latest_pass(walk: Walk, round_ids: Iterable[str]) -> RoundPass | None:

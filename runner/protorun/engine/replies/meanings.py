@@ -9,7 +9,7 @@ from protorun.engine.replies.json_text import Unreadable, read_json
 from protorun.language.model import Schema
 from protorun.language.schemas.subschemas import dereference
 from protorun.language.schemas.validate import schema_faults
-from protorun.text.numbers import has_doubtful_separator
+from protorun.text.typed import has_doubtful_separator
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 

@@ -17,6 +17,10 @@ def find_pending(record: Record, kind: str | None, request_id: str | None) -> Pe
     """The request with that id (or seat), or the only one that there is."""
     fitting = [pending for pending in record.pending if kind in (None, pending.kind)]
     named = [pending for pending in fitting if request_id in (None, pending.id, pending.seat)]
+    called = [
+        seat.id for seat in record.seats if seat.name.casefold() == str(request_id).casefold()
+    ]
+    named = named or [pending for pending in fitting if pending.seat in called]
     if len(named) == 1:
         return named[0]
     ids = ", ".join(pending.id for pending in named or record.pending)

@@ -19,7 +19,7 @@ from protorun.language.templates.render import TemplateError, Templates
 def run_cast(walk: Walk, round_: CastRound, opened: RoundPass) -> None:
     record, scope = walk.state.record, walk.overview(opened.iteration)
     add, remove = (
-        _names(walk.templates.resolve(value, scope, f"the cast `{round_.id}`"))
+        _names(walk.protocol, walk.templates.resolve(value, scope, f"the cast `{round_.id}`"))
         for value in (round_.add, round_.remove)
     )
     joined = _joining(walk.protocol, record.seats, round_.group, add, record.language)
@@ -39,7 +39,7 @@ def foreseen_seats(
     for cast in (round_ for round_ in protocol.rounds if isinstance(round_, CastRound)):
         try:
             holds = cast.when is None or templates.evaluate(cast.when, scope, cast.id)
-            add = _names(templates.resolve(cast.add, scope, cast.id)) if holds else []
+            add = _names(protocol, templates.resolve(cast.add, scope, cast.id)) if holds else []
         except TemplateError:
             continue  # It needs more than the inputs, and is checked when its turn comes.
         foreseen += _joining(protocol, [*seats, *foreseen], cast.group, add, "")
@@ -56,8 +56,8 @@ def recast(
         raise UsageError(f"There is no group of roles `{group}`.", suggest(group, groups))
     if record.status == "completed":
         raise UsageError(f"Run {record.run} is finished.", "Start another.")
-    left = _names(remove)
-    joined = _joining(protocol, record.seats, group, _names(add), record.language)
+    left = _names(protocol, remove)
+    joined = _joining(protocol, record.seats, group, _names(protocol, add), record.language)
     _staying(record.seats, group, left)
     for seat in joined:
         seating.choose(seat)
@@ -69,9 +69,9 @@ def recast(
         seating.assign(journal, members(record.seats, arrived))
 
 
-def _names(value: Any) -> list[str]:
+def _names(protocol: Protocol, value: Any) -> list[str]:
     names = value if isinstance(value, set | frozenset | tuple) else listed(value)
-    return list(dict.fromkeys(str(name) for name in names if name))
+    return list(dict.fromkeys(protocol.role_id(str(name)) for name in names if name))
 
 
 def _joining(
@@ -82,7 +82,8 @@ def _joining(
     for name in names:
         if name not in free:
             message = f"`{name}` is not a role that can join `{group}`."
-            raise UsageError(message, suggest(name, free), code="unknown_role")
+            hint = "\n".join([suggest(name, free), *map(str, protocol.faulty_roles)])
+            raise UsageError(message, hint, code="unknown_role")
     seated = [seat.id for seat in members(seats, [group])]
     first_index = sum(seat.group == group for seat in seats) + 1
     return [

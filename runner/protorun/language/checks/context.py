@@ -42,6 +42,11 @@ class Checking:
     _trees: dict[str, nodes.Template | jinja2.TemplateSyntaxError] = field(default_factory=dict)
 
     @cached_property
+    def waste(self) -> Source:
+        """For mistakes that cost calls and harm no result. Only `validate` refuses them."""
+        return Source(self.source.value, self.source.root)
+
+    @cached_property
     def paths(self) -> Mapping[str, Path]:
         return {document["id"]: path for path, document in round_documents(self.source.value)}
 

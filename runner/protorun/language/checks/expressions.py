@@ -10,6 +10,7 @@ from protorun.language import model
 from protorun.language.checks import shapes
 from protorun.language.checks.context import Checking
 from protorun.language.checks.frames import Findings, Frame, Variable
+from protorun.language.checks.operands import equality_flaw, operator_flaw, truth_flaw
 from protorun.language.checks.shapes import ANY, NUMBER, TEXT, TRUTH, Flaw, Shape, union
 from protorun.language.checks.timeline import Timeline
 from protorun.language.checks.topics import (
@@ -41,6 +42,14 @@ _ATTRIBUTE_AT = {
     "sort": 2,
     "map": 99,
 }
+_EQUALITIES = ("eq", "ne", "equalto", "==", "!=")
+# Jinja names its operators in one way, and its tests in several.
+_ORDERINGS = {
+    **dict.fromkeys(("gt", "greaterthan", ">"), ">"),
+    **dict.fromkeys(("gteq", "ge", ">="), ">="),
+    **dict.fromkeys(("lt", "lessthan", "<"), "<"),
+    **dict.fromkeys(("lteq", "le", "<="), "<="),
+}
 _METHODS = {"object": dict, "array": list, "string": str, "number": float, "boolean": bool}
 
 MacroCaller = Callable[[Variable, nodes.Call, Frame], None]
@@ -67,6 +76,9 @@ class Expressions:
             _, if_true, if_false = self.branches(test.node, frame)
             return TRUTH, if_false, if_true
         shape = self.used(test, frame)
+        is_field = isinstance(test, nodes.Getattr | nodes.Getitem)
+        if is_field and frame.is_condition and (flaw := truth_flaw(shape)):
+            self._note(flaw, test, written_key(test) or "", frame)
         inside = replace(frame, guard=frame.guard | self.topics(test, frame), is_conditional=True)
         round_id = written_key(test)
         if round_id and [form.round for form in shape.forms] == [round_id]:
@@ -103,32 +115,43 @@ class Expressions:
             case nodes.And() | nodes.Or():
                 left, if_true, if_false = self.branches(node.left, frame)
                 then = if_true if isinstance(node, nodes.And) else if_false
-                return union([left, self.shape(node.right, then)])
+                right = (
+                    self.branches(node.right, then)[0]
+                    if frame.is_condition
+                    else self.shape(node.right, then)
+                )
+                return union([left, right])
             case nodes.List() | nodes.Tuple():
                 return shapes.list_of(union(self.shape(item, frame) for item in node.items))
-            case nodes.Compare(ops=[nodes.Operand(op="eq" | "ne")]):
-                self._comparison(node, frame)
+            case nodes.Compare(ops=[operand]):
+                left, right = self.used(node.expr, frame), self.used(operand.expr, frame)
+                # A bare name may be any field in turn, which a template rightly tests for its type.
+                sides = (node.expr, operand.expr)
+                if frame.is_condition or not any(isinstance(one, nodes.Name) for one in sides):
+                    self._compare(left, operand.op, right, node, frame)
                 return TRUTH
             case nodes.Dict():
                 return self._dict(node, frame)
         parts = [self.used(child, frame) for child in node.iter_child_nodes()]
         if isinstance(node, nodes.Add) and all(_is_list(part) for part in parts):
             return shapes.list_of(union(map(shapes.items_of, parts)))
+        if isinstance(node, nodes.Add | nodes.Sub | nodes.Div | nodes.FloorDiv):
+            self._note(operator_flaw(parts[0], node.operator, parts[1]), node, "", frame)
         return TEXT if isinstance(node, nodes.Concat) else ANY
 
-    def _comparison(self, node: nodes.Compare, frame: Frame) -> None:
-        """A condition that tests for a choice which does not exist would fail in silence."""
-        left, _ = self.used(node.expr, frame), self.used(node.ops[0].expr, frame)
-        text = written_text(node.ops[0].expr)
-        declared = left.texts and not any(form.written for form in left.forms)
-        if frame.is_condition and declared and text is not None:
-            message = f"{shapes.capitalised(left.forms[0].what)} is never `{text}`."
-            flaw = (
-                None
-                if text in left.texts
-                else Flaw(message, suggest(text, left.texts), tentative=True)
-            )
-            self.findings.use(self.findings.located(ANY.flawed(flaw), node, text, frame), frame)
+    def _compare(
+        self, left: Shape, test: str, right: Shape, node: nodes.Node, frame: Frame
+    ) -> None:
+        if test in ("in", "notin") and _is_list(right):
+            test, right = "eq", shapes.items_of(right)
+        if test in _EQUALITIES:
+            flaw = equality_flaw(left, right, is_condition=frame.is_condition)
+        else:
+            flaw = operator_flaw(left, _ORDERINGS[test], right) if test in _ORDERINGS else None
+        self._note(flaw, node, next(iter(right.texts), ""), frame)
+
+    def _note(self, flaw: Flaw | None, node: nodes.Node, word: str, frame: Frame) -> None:
+        self.findings.use(self.findings.located(ANY.flawed(flaw), node, word, frame), frame)
 
     def _probe(self, node: nodes.Node, frame: Frame) -> Shape:
         """A value that may be undefined. A round that is read too early is still a fault."""
@@ -246,6 +269,9 @@ class Expressions:
         picked = self._attribute(
             node, shapes.items_of(value), replace(frame, guard=frame.guard | probed)
         )
+        if name in ("selectattr", "rejectattr") and len(node.args) == 3:
+            test, compared = written_text(node.args[1]) or "", self.shape(node.args[2], frame)
+            self._compare(picked, test, compared, node, frame)
         if name == "quote":
             self._quoted_fields(node, value, frame)
         elif name == "of_kind":
@@ -293,7 +319,7 @@ class Expressions:
         for kind in filter(None, kinds):
             if known is not None and kind not in known:
                 flaw = Flaw(f"Unknown ledger kind `{kind}`.", suggest(kind, known))
-                self.findings.use(self.findings.located(ANY.flawed(flaw), node, kind, frame), frame)
+                self._note(flaw, node, kind, frame)
         if not all(kinds) or node.dyn_args:
             return value
         forms = shapes.items_of(value).forms

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from protorun.errors import UsageError
+from protorun.errors import UsageError, near_miss, suggest
 from protorun.language import model
 from protorun.language.checks.context import Checking
 from protorun.language.checks.outcomes import Outcomes
@@ -12,6 +12,8 @@ from protorun.language.computed import is_computed
 from protorun.language.loading.schema_check import note_fault
 from protorun.language.schemas.validate import schema_faults
 from protorun.text.paths import Path, lookup
+
+_OWN_STATUSES = ("open", "disputed")
 
 
 def check_fields(checking: Checking, outcomes: Outcomes) -> None:
@@ -57,6 +59,9 @@ def _check_ask(checking: Checking, outcomes: Outcomes, path: Path, round_: model
             where = (*path, "accounts", index, "alone", who)
             checking.require(where, names, "status", _listed_values(key_of(item, "status")))
     for view in round_.views:
+        _check_statuses(
+            checking, outcomes, (*path, "sees", view.name, "status"), view.statuses or ()
+        )
         for name, values in view.where.items():
             where = (*path, "sees", view.name, "where", name)
             if not checking.is_damaged(*path, "sees", view.name):
@@ -72,16 +77,34 @@ def _check_settled_by(
     checking: Checking, outcomes: Outcomes, path: Path, feed: model.LedgerFeed
 ) -> None:
     for index, status in enumerate(feed.settled_by or ()):
-        if status in ("open", "disputed"):
+        if status in _OWN_STATUSES:
             message = f"`{status}` is the runner's word for an entry that is not settled."
             checking.source.fault((*path, index), message, "Name a status that seats give.")
     if feed.settled_by not in (None, checking.protocol.settled_by.get(feed.kind)):
         message = f"A later round gives `{feed.kind}` another `settled_by`."
         checking.source.fault(path, message, "Say it once for each kind.", key=True)
+    given = _given_statuses(checking, outcomes)
+    if (known := _listed_values(union(given))) and not checking.damaged:
+        checking.require(path, feed.settled_by or (), "status", {*known, *_OWN_STATUSES})
+
+
+def _given_statuses(checking: Checking, outcomes: Outcomes) -> list[Shape]:
     asks = (one for one in checking.protocol.by_id.values() if isinstance(one, model.AskRound))
-    given = [at_path(outcomes.of(one), f"{a.at}.status") for one in asks for a in one.accounts]
-    if (known := _listed_values(union(given))) and given and not checking.damaged:
-        checking.require(path, feed.settled_by or (), "status", {*known, "open", "disputed"})
+    return [at_path(outcomes.of(one), f"{a.at}.status") for one in asks for a in one.accounts]
+
+
+def _check_statuses(
+    checking: Checking, outcomes: Outcomes, path: Path, statuses: tuple[str, ...]
+) -> None:
+    """A status that no entry can have does no harm beside others, unless it misspells one."""
+    given = _given_statuses(checking, outcomes) if statuses else []
+    known = {*_OWN_STATUSES, *(text for form in union(given).forms for text in form.values)}
+    finds_none = known.isdisjoint(statuses) and all(map(_listed_values, given))
+    for index, status in enumerate(statuses if not checking.damaged else ()):
+        if status not in known and (finds_none or near_miss(status, known)):
+            checking.source.fault(
+                (*path, index), f"Unknown status `{status}`.", suggest(status, known)
+            )
 
 
 def _listed_values(shape: Shape) -> set[str] | None:
@@ -105,6 +128,12 @@ def _check_plugin(
     except UsageError as error:
         checking.source.fault((*path, "use"), error.message, error.hint)
         return
+    for key in use.settings if kind == "validator" else ():
+        if key not in (schema or {}).get("properties", ()) and near_miss(key, ["on_fail"]):
+            checking.source.fault(
+                (*path, key), f"Unknown key `{key}`.", "Did you mean `on_fail`?", key=True
+            )
+            return
     if not schema:
         return
     faults = schema_faults(use.settings, schema)

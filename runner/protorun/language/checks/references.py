@@ -89,7 +89,12 @@ def _check_same_model(checking: Checking, path: Path, name: str) -> None:
 
 def _check_ask(checking: Checking, path: Path, round_: model.AskRound) -> None:
     _require_seats(checking, (*path, "ask"), round_.seats)
-    most = _most_seats(checking, round_)
+    if round_.both_orders and not checking.damaged and not _can_reverse(checking, round_):
+        message = f"`{round_.id}` sees no two seats, so `both_orders` would ask the same twice."
+        hint = "Give it a view of several seats' turns or ledger entries, or remove `both_orders`."
+        checking.waste.fault((*path, "both_orders"), message, hint, key=True)
+    seats = _members(checking, round_.seats)
+    most = None if seats is None else len(seats)
     if round_.quorum and most is not None and round_.quorum > most:
         message = f"The quorum is {round_.quorum}, but `{round_.id}` asks only {most}."
         checking.source.fault((*path, "quorum"), message, "Lower it, or ask more seats.")
@@ -107,16 +112,41 @@ def _check_ask(checking: Checking, path: Path, round_: model.AskRound) -> None:
             checking.require(where, [accounting.view], "view of the ledger", known)
 
 
-def _most_seats(checking: Checking, round_: model.AskRound) -> int | None:
+def _can_reverse(checking: Checking, reader: model.AskRound) -> bool:
+    by_id, readers = checking.protocol.by_id, _members(checking, reader.seats)
+    labelled: set[str] = set()
+    for view in reader.views:
+        if any(name not in (*by_id, *model.SPECIAL_SOURCES) for name in view.sources):
+            return True
+        sources = [by_id.get(name) for name in view.sources]
+        sources += [round_ for round_, _ in checking.feeds if "ledger" in view.sources]
+        asked = [seat for one in sources if isinstance(one, model.AskRound) for seat in one.seats]
+        seats = _members(checking, asked) if asked else set()
+        named = set(model.RELATIONS).isdisjoint(view.by) and _members(checking, view.by)
+        if view.by in (("self",), ("predecessor",)):
+            seats = {*view.by}
+        elif view.by == ("others",) and seats and readers and readers <= seats:
+            seats -= {min(readers)}
+        elif named:
+            seats = named if seats is None else named & seats
+        if seats is None or len(seats) > 1:
+            return True
+        # Anonymous views swap their labels too.
+        labelled |= seats if view.anonymous else set()
+    return len(labelled) > 1
+
+
+def _members(checking: Checking, names: Collection[str]) -> set[str] | None:
+    """The seats that the names stand for, where that is known."""
     protocol = checking.protocol
     seats: set[str] = set()
     recast = {one.group for one in protocol.by_id.values() if isinstance(one, model.CastRound)}
-    for name in round_.seats:
+    for name in names:
         spec = protocol.spec_of(name)
         if spec is None or spec.members is None or name in recast:
             return None
         seats.update(spec.members if name == spec.id else [name])
-    return len(seats) if round_.seats and not checking.is_damaged("seats") else None
+    return seats if names and not checking.is_damaged("seats") else None
 
 
 def _check_view(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from protorun.errors import near_miss
 from protorun.language.model import Schema
 from protorun.language.schemas.subschemas import subschemas
 from protorun.language.schemas.validate import SchemaFault
@@ -13,14 +14,19 @@ _KEYWORDS = (
     *(keyword for pair in _RANGES for keyword in pair),
     *("uniqueItems", "additionalProperties", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("properties", "required", "items", "enum", "type", "pattern", "description"),
+    *("const", "default", "examples", "anyOf", "oneOf", "allOf", "private_to", "wanted"),
 )
-# Keywords that JSON Schema has, though they are spelt much like one of the above.
-_LOOK_ALIKES = ("minProperties", "maxProperties", "patternProperties", "prefixItems")
-_CLOSE = 0.85
+# Keywords that JSON Schema or OpenAPI has, though they are spelt much like one of the above.
+_LOOK_ALIKES = ("minProperties", "maxProperties", "patternProperties", "prefixItems", "example")
 
 
-def slips(schema: Schema) -> Iterator[SchemaFault]:
+def slips(schema: Schema, *, is_input: bool) -> Iterator[SchemaFault]:
     for path, inner in subschemas(schema):
+        if "private_to" in inner and (path or not is_input):
+            hint = (
+                "Only a whole input can be private. To hide a reply's field, use a view's `fields`."
+            )
+            yield SchemaFault((*path, "private_to"), "`private_to` hides nothing here.", hint, True)
         yield from _misspelt_keywords(path, inner)
         yield from _misspelt_requirements(path, inner)
         wanted = inner.get("wanted", [])
@@ -39,19 +45,11 @@ def slips(schema: Schema) -> Iterator[SchemaFault]:
                 yield SchemaFault((*path, least), message, "Correct one of the two.")
 
 
-def _nearest(name: str, known: Any) -> str | None:
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(name, list(known), 1, _CLOSE)), None)
-
-
 def _misspelt_keywords(path: Path, schema: Mapping[str, Any]) -> Iterator[SchemaFault]:
-    by_letters = {keyword.lower(): keyword for keyword in _KEYWORDS}
     for key in (key for key in schema if key not in (*_KEYWORDS, *_LOOK_ALIKES)):
-        letters = key.replace("_", "").replace("-", "").lower()
-        if not key.startswith(("x-", "$")) and (meant := _nearest(letters, by_letters)):
-            hint = f"Did you mean `{by_letters[meant]}`?"
-            yield SchemaFault((*path, key), f"JSON Schema has no keyword `{key}`.", hint, True)
+        if not key.startswith(("x-", "$")) and (meant := near_miss(key, _KEYWORDS)):
+            message = f"A schema has no keyword `{key}`."
+            yield SchemaFault((*path, key), message, f"Did you mean `{meant}`?", True)
 
 
 def _misspelt_requirements(path: Path, schema: Mapping[str, Any]) -> Iterator[SchemaFault]:
@@ -59,7 +57,7 @@ def _misspelt_requirements(path: Path, schema: Mapping[str, Any]) -> Iterator[Sc
     closed = schema.get("additionalProperties") is False and "patternProperties" not in schema
     for index, name in enumerate(required):
         if name not in fields:
-            meant = _nearest(name, (field for field in fields if field not in required))
+            meant = near_miss(name, (field for field in fields if field not in required))
             if meant or closed:
                 message = f"`{name}` is required, but is not among the `properties`."
                 hint = f"Did you mean `{meant}`?" if meant else "Add it to `properties`."

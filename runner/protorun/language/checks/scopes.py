@@ -174,7 +174,7 @@ class Scopes:
         # Labels that are declared and empty are an include that failed.
         failed = "labels" in self.checking.source.value and not labels
         lost = failed or self.checking.is_damaged("labels")
-        run = {"id": TEXT, "protocol": TEXT, "started": TEXT}
+        run = {"id": TEXT, "protocol": TEXT, "started": TEXT, "subject": TEXT}
         run |= {part: _recorded(part) for part in ("usage", "warnings")}
         return {
             **dict.fromkeys(model.OVERVIEW_NAMES, ANY),

@@ -11,7 +11,7 @@ from protorun.language.model import Schema
 from protorun.language.schemas.subschemas import dereference
 
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
-_NOUNS = {"array": "a list", "string": "text", "number": "a number", "boolean": "true or false"}
+NOUNS = {"array": "a list", "string": "text", "number": "a number", "boolean": "true or false"}
 _MOST_FORMS = 100
 
 
@@ -122,7 +122,7 @@ def _lacking(shape: Shape, key: str) -> Flaw:
         if form.body and key in known_keys(form.body) and "output" in form.keys:
             return absent(key, message, f"Did you mean `output.{key}`?")
         return absent(key, message, suggest(key, known_keys(shape)))
-    message = f"{what} is {_NOUNS.get(form.type, 'null')}, so it has no field `{key}`."
+    message = f"{what} is {NOUNS.get(form.type, 'null')}, so it has no field `{key}`."
     if form.type == "array":
         return absent(key, message, "Loop over it with `for`, or take one item with `| last`.")
     return absent(key, message, "Use it whole, or declare its fields in a schema.")
@@ -244,6 +244,12 @@ class _SchemaReader:
         options = schema.get("enum")
         if isinstance(options, list) and options and all(isinstance(o, str) for o in options):
             return one("string", name, values=tuple(options))
+        if (
+            isinstance(options, list)
+            and options
+            and all(isinstance(o, int | float) for o in options)
+        ):
+            return from_values(options, self.what, path)
         implied = ["object"] if schema.keys() & {"properties", "required"} else ["any"]
         declared = schema.get("type", ["array"] if "items" in schema else implied)
         shapes = []

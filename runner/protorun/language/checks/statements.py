@@ -47,7 +47,10 @@ class TemplateReader:
             )
             return ANY
         self._vet_filters(tree, where)
-        return self.expressions.used(tree, Frame(where, scope, is_condition=is_condition))
+        frame = Frame(where, scope, is_condition=is_condition)
+        if is_condition:
+            return self.expressions.branches(tree, frame)[0]
+        return self.expressions.used(tree, frame)
 
     def _fault(self, message: str, hint: str, where: Node, line: int, word: str = "") -> None:
         self.checking.source.problems.append(Problem(message, hint, place_of(where, line, word)))

@@ -145,7 +145,9 @@ def _check_ids(source: Source) -> Iterable[Path]:
 def _check_written_schemas(source: Source) -> None:
     for path, schema in _written_schemas(source.value):
         computable = path[0] != "inputs"
-        faults = definition_faults(schema, computable=computable) or list(slips(schema))
+        faults = definition_faults(schema, computable=computable) or [
+            *slips(schema, is_input=not computable)
+        ]
         # An output's `default` is never used.
         if not faults and "default" in schema and path[-1] != "output":
             faults = [

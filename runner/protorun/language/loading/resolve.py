@@ -13,8 +13,9 @@ import jinja2
 from protorun.errors import InvalidFileError, Problem, UsageError, suggest
 from protorun.language.build import listed, round_documents
 from protorun.language.loading.library import Library, include_path
-from protorun.language.loading.roles import find_role
+from protorun.language.loading.roles import find_role, readable_roles
 from protorun.language.loading.yaml import Node, Source, parse_yaml, read_source, text_node
+from protorun.language.model import Role
 from protorun.limits import MAX_TEMPLATE_CHARACTERS
 from protorun.text.paths import Path, lookup
 
@@ -36,6 +37,8 @@ class Resolver:
         self.includes: dict[str, str] = {}
         self.include_nodes: dict[str, Node] = {}
         self.roles: dict[str, Any] = {}
+        self.files: list[FilePath] = []
+        self.faulty_roles: list[Problem] = []
 
     def snapshot(self) -> dict[str, Any]:
         document = self.source.value
@@ -82,6 +85,7 @@ class Resolver:
             raise _TooLarge(self.source.problems)
 
     def _read(self, path: Path, file: FilePath) -> str:
+        self.files.append(file)
         text = read_source(file)
         self._grow(path, 1, len(text))
         return text
@@ -92,6 +96,7 @@ class Resolver:
             self.source.root.find(path[:-1]).children[path[-1]] = node
 
     def _graft_yaml(self, path: Path, file: FilePath) -> None:
+        self.files.append(file)
         text = read_source(file)
         if file.suffix == ".json":
             text = _json_as_yaml(text)
@@ -148,11 +153,10 @@ class Resolver:
                 for index, name in enumerate(listed(seat.get(key))):
                     if isinstance(name, str):
                         self._add_role(("seats", seat_id, key, index), name)
-        for path, round_ in round_documents(self.source.value):
-            if "cast" in round_:
-                for name in self.library.names("roles"):
-                    self._add_role((*path, "cast"), name)
-                break
+        if any("cast" in round_ for _, round_ in round_documents(self.source.value)):
+            roles, self.faulty_roles = readable_roles(self.library)
+            for role in roles:
+                self.roles.setdefault(role.id, _as_data(role))
 
     def _add_role(self, path: Path, name: str) -> None:
         if name in self.roles:
@@ -161,7 +165,11 @@ class Resolver:
             if not (role := find_role(self.library, name)):
                 known = self.library.names("roles")
                 raise UsageError(f"Unknown role `{name}`.", suggest(name, known))
-            self.roles[name] = {**asdict(role), "opponents": list(role.opponents)}
+            self.roles[name] = _as_data(role)
+
+
+def _as_data(role: Role) -> dict[str, Any]:
+    return {**asdict(role), "opponents": list(role.opponents)}
 
 
 def _named_files(template: str) -> Iterator[tuple[int, str]]:

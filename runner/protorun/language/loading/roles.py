@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from protorun.errors import InvalidFileError, Location, Problem
+from protorun.errors import InvalidFileError, Location, Problem, UsageError
 from protorun.language.loading.library import Library
 from protorun.language.loading.schema_check import require_schema
 from protorun.language.loading.yaml import parse_yaml, read_source
@@ -27,6 +27,21 @@ def find_role(library: Library, name: str) -> Role | None:
     if installed and (installed.runtime, installed.model) == (role.runtime, role.model):
         return role
     return replace(role, runtime=None, model=None, ignored_runtime=role.runtime)
+
+
+def readable_roles(library: Library) -> tuple[list[Role], list[Problem]]:
+    """Every role that can be read, and what is wrong with the others."""
+    roles: list[Role] = []
+    faults = []
+    for name in library.names("roles"):
+        try:
+            roles += filter(None, [find_role(library, name)])
+        except UsageError as error:
+            first = (
+                error.problems[0] if isinstance(error, InvalidFileError) else Problem(error.message)
+            )
+            faults.append(replace(first, message=f"The role `{name}` is left out. {first.message}"))
+    return roles, faults
 
 
 def read_role(path: Path) -> Role:

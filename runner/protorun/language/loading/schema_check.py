@@ -1,14 +1,17 @@
 """A file's values against a schema, with each fault placed where it is written."""
 
+from dataclasses import replace
+
 from protorun.language.loading.yaml import Source
 from protorun.language.schemas.validate import SchemaFault, bundled_schema, schema_faults
 from protorun.text.paths import Path
 
 
-def require_schema(source: Source, name: str) -> None:
+def require_schema(source: Source, name: str, *, discreet: bool = False) -> None:
     """Raises InvalidFileError unless the file fits the bundled schema. It may be empty."""
     for fault in schema_faults({} if source.value is None else source.value, bundled_schema(name)):
-        note_fault(source, (), fault)
+        said = replace(fault, message=fault.discreet().message) if discreet else fault
+        note_fault(source, (), said)
     source.raise_faults()
 
 

@@ -1,9 +1,10 @@
 """Checking values against JSON Schemas, with faults in plain words."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from protorun.language.model import Schema
 from protorun.language.schemas.alarm import OutOfTime, alarm
 from protorun.locations import bundled_library
 from protorun.text.paths import Path, dotted
+from protorun.text.typed import has_doubtful_separator, list_separators
 
 _TYPE_NAMES = {
     "string": "text",
@@ -45,6 +47,17 @@ class SchemaFault:
     # The key that an unknown one most resembles, and the key that is missing.
     meant: str | None = None
     missing: str | None = None
+
+    def discreet(self) -> "SchemaFault":
+        """Without the value or any odd key, for settings that may hold a secret."""
+        steps = [step if re.fullmatch(r"[\w.-]{1,30}", str(step)) else "…" for step in self.path]
+        message = re.sub(
+            r", not .*|(?<=^cannot be) .*|(?<=^is not valid):.*", ".", self.message, flags=re.S
+        )
+        message = message.replace("cannot be.", "cannot have this value.")
+        if steps[-1:] == ["…"]:
+            message = message.replace(str(self.path[-1]), "…")
+        return replace(self, path=tuple(steps), message=message)
 
     def __str__(self) -> str:
         parts = (f"{dotted(self.path)}:" if self.path else "", self.message, self.hint)
@@ -110,7 +123,9 @@ def _explain(error: ValidationError) -> Iterator[SchemaFault]:
         yield from _explain_alternatives(error, path)
     elif keyword == "type":
         names = " or ".join(_TYPE_NAMES[n] for n in ([bound] if isinstance(bound, str) else bound))
-        yield SchemaFault(path, f"must be {names}, not {_shown(value)}.")
+        yield SchemaFault(
+            path, f"must be {names}, not {_shown(value)}.", _how_to_write(value, names)
+        )
     elif keyword == "enum":
         yield SchemaFault(path, f"cannot be {_shown(value)}.", suggest(value, bound))
     elif keyword == "const":
@@ -121,6 +136,16 @@ def _explain(error: ValidationError) -> Iterator[SchemaFault]:
         yield SchemaFault(path, _BOUNDS[keyword].format(size=len(value), bound=bound) + ".")
     else:
         yield SchemaFault(path, f"is not valid: {error.message[-200:]}.")
+
+
+def _how_to_write(value: Any, wanted: str) -> str:
+    if not isinstance(value, str):
+        return ""
+    if "number" in wanted and has_doubtful_separator(value):
+        return "Its separator is ambiguous: write thousands without one."
+    if "list" in wanted and len(list_separators(value)) > 1:
+        return 'Its separators are ambiguous: write it as JSON, such as ["a, b", "c"].'
+    return ""
 
 
 def _explain_alternatives(error: ValidationError, path: Path) -> Iterator[SchemaFault]:

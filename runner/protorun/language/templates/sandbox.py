@@ -1,6 +1,15 @@
 """Jinja's sandbox, which keeps a template away from Python, with time and memory bounded too."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import (
+    Callable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    KeysView,
+    Mapping,
+    MutableMapping,
+    ValuesView,
+)
 from contextlib import contextmanager
 from dataclasses import is_dataclass
 from functools import wraps
@@ -11,12 +20,13 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame, operators
-from jinja2.runtime import Context, LoopContext
+from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.utils import Cycler, Namespace
 
 from protorun.language.templates import estimates
 from protorun.language.templates.limits import ITEM, Allowance, too_large
+from protorun.language.templates.quoting import Shown, ShownList
 from protorun.limits import MAX_TEMPLATE_CHARACTERS, MAX_TEMPLATE_OUTPUT, MAX_TEMPLATE_TOKENS
 
 # A prompt must come out the same when a run is resumed, so nothing is random. The others are for
@@ -33,6 +43,9 @@ _ITEMWISE = {
     *("batch", "groupby", "join", "list", "map", "reject", "select", "slice", "sort", "title"),
     *("urlencode", "wordcount"),
 }
+# Filters that read no more items than they need.
+_LAZY = {"first", "list", "map", "reject", "rejectattr", "select", "selectattr"}
+_VIEWS = (ItemsView, KeysView, ValuesView)
 # Jinja adds these to the arguments of every call in a loop or block.
 _HIDDEN_ARGUMENTS = ("_loop_vars", "_block_vars")
 _UNBOUNDED_TEXT_METHODS = {"encode", "expandtabs", "maketrans", "translate", "striptags"}
@@ -70,6 +83,16 @@ class _Compiler(CodeGenerator):
         if node.test:
             node.test = nodes.And(has_time, node.test, lineno=node.lineno)
         super().visit_For(node, frame)
+
+    def visit_Filter(self, node: nodes.Filter, frame: Frame) -> None:
+        """A chain ends in a list, since a generator prints as its address and is never false."""
+        if node.node is not None and node.name in _LAZY:
+            vars(node.node)["stays_lazy"] = True
+        if getattr(node, "stays_lazy", False):
+            super().visit_Filter(node, frame)
+            return
+        with self._through("listed"):
+            super().visit_Filter(node, frame)
 
     def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
         with self._through("concat_values"):
@@ -133,7 +156,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         # Taking the context keeps Jinja from working out constants while it compiles.
         @jinja2.pass_context
         def printed(_: Context, value: Any) -> str:
-            value = self.allowance.whole(value)
+            value = self._printable(value)
             value = finalize(value) if finalize else value
             return self.allowance.made(value if isinstance(value, str) else str(value))
 
@@ -178,7 +201,18 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return self.allowance.made("".join(kept))
 
     def concat_values(self, *values: Any) -> str:
-        return self.concat(str(self.allowance.whole(value)) for value in values)
+        return self.concat(str(self._printable(value)) for value in values)
+
+    def listed(self, value: Any) -> Any:
+        return self.allowance.made(list(value)) if isinstance(value, Iterator) else value
+
+    def _printable(self, value: Any) -> Any:
+        if isroutine(value) or isinstance(value, Macro):
+            raise TypeError("it prints a method or a macro, where it should call it with ()")
+        value = self.allowance.whole(list(value) if isinstance(value, _VIEWS) else value)
+        # What is left of a view is quoted like the view.
+        is_view = type(value) is list and value and all(isinstance(one, Shown) for one in value)
+        return ShownList(value) if is_view else value
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # A data key beats a Python attribute, so that `output.items` is the field.

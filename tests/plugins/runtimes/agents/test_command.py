@@ -106,8 +106,6 @@ def test_ctrl_c_ends_the_group(command, cli, stage, tmp_path):
         arguments,
         env=cli.env,
         stdin=subprocess.DEVNULL,
-        # A shell starts background jobs with SIGINT ignored, and children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert eventually(lambda: command.calls)
         process.send_signal(signal.SIGINT)
