@@ -1,16 +1,14 @@
-"""`-o FILE` and `--save NAME=FILE`."""
+"""Writing `-o FILE`, and never over an input."""
 
-import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from protorun import Protocol, Record
+from protorun import Record
 from protorun.cli.app import App
 from protorun.cli.output import emit, say
-from protorun.cli.run.options import RunOptions
-from protorun.errors import ProtorunError, UsageError, suggest
+from protorun.errors import ProtorunError, UsageError
 from protorun.text.files import read_text, write_atomically
 
 STANDARD_OUTPUT = Path("-")
@@ -49,27 +47,14 @@ def _holds_one_of(path: Path, inputs: Iterable[object]) -> bool:
     return False
 
 
-def check_outputs(
-    app: App, protocol: Protocol, given: RunOptions, inputs: Mapping[str, object]
-) -> list[tuple[str, Path]]:
-    """Check all that a run would write, before any call. Gives each `--save` with its file."""
-    app.sources += protocol.files
-    if given.output:
-        check_destination(app, given.output)
-    files = _output_files(protocol, given.saves)
-    written = [given.output, given.events, *(path for _, path in files)]
-    refuse_overwriting(app, written, inputs.values())
-    return files
-
-
 def check_destination(app: App, path: Path) -> None:
     """Refuse now what would otherwise fail only after the calls are paid for."""
     app.runner.format_for(path)
     if path != STANDARD_OUTPUT:
-        _check_writable(path, "-o")
+        check_writable(path, "-o")
 
 
-def _check_writable(path: Path, flag: str) -> None:
+def check_writable(path: Path, flag: str) -> None:
     if os.path.exists(path) and not os.access(path, os.W_OK):
         raise UsageError(
             f"Cannot write {path}: it is read-only.", f"Choose another file with {flag}."
@@ -89,30 +74,6 @@ def save(app: App, record: Record, path: Path, format: str | None = None) -> Non
     else:
         again = app.command_line("export", record.run, "-o", "FILE")
         write(path, content, f"The run is intact. Try again with: {again}")
-
-
-def _output_files(protocol: Protocol, pairs: Iterable[str]) -> list[tuple[str, Path]]:
-    files: list[tuple[str, Path]] = []
-    for pair in pairs:
-        name, _, file = pair.partition("=")
-        if not file or file == "-" or os.path.isdir(path := Path(os.path.expanduser(file))):
-            raise UsageError(f"--save {pair} names no file.", "Use --save NAME=FILE.")
-        if name not in protocol.outputs:
-            message = f"`{protocol.name}` has no output `{name}`."
-            raise UsageError(message, suggest(name, protocol.outputs))
-        _check_writable(path, "--save")
-        files.append((name, path))
-    return files
-
-
-def save_outputs(app: App, record: Record, files: Iterable[tuple[str, Path]]) -> None:
-    for name, path in files:
-        if (value := record.outputs.get(name)) is None:
-            message = f"The output `{name}` has no value, so {path} was not written."
-            raise ProtorunError(message, code="no_output", run=record.run)
-        text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
-        again = app.command_line("resume", record.run, "--save", f"{name}=FILE")
-        write(path, text.rstrip("\n") + "\n", f"The run is intact. Try again with: {again}")
 
 
 def write(path: Path, content: str | bytes, hint: str) -> None:

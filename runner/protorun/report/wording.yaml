@@ -115,6 +115,7 @@ terms:
   output: ["output", "résultat", "输出"]
   outcome: ["outcome", "résultat", "结果"]
   played: ["supplied", "fourni", "由调用方提供"]
+  protocol: ["protocol", "protocole", "协议"]
   quote: ["quote", "citation", "引文"]
   redacted: ["redacted", "masqué", "已遮盖"]
   reason: ["reason", "raison", "理由"]

@@ -52,8 +52,8 @@ def command(
     """
     from protorun.cli.inputs import named_values, runtime_options
     from protorun.cli.output import say
-    from protorun.cli.output_file import check_outputs
     from protorun.cli.run.advance import advance_run
+    from protorun.cli.run.outputs import check_outputs
 
     given = RunOptions(**options)
     if (text or fields) and not choice:

@@ -35,8 +35,8 @@ def command(
     """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
     from protorun.cli.inputs import gather_inputs, runtime_options, warn_of_unread_stdin
     from protorun.cli.output import say
-    from protorun.cli.output_file import check_outputs
     from protorun.cli.run.advance import advance_run
+    from protorun.cli.run.outputs import check_outputs
 
     given = RunOptions(**options)
     loaded = app.runner.protocol(protocol)

@@ -18,10 +18,11 @@ from protorun.cli.advice import advised, explained
 from protorun.cli.app import App
 from protorun.cli.inputs import runtime_options
 from protorun.cli.output import can_draw, emit, emit_json, has_terminal, say
-from protorun.cli.output_file import check_outputs, save, save_outputs
+from protorun.cli.output_file import save
 from protorun.cli.run.event_log import event_log
 from protorun.cli.run.gates import explain_waiting
 from protorun.cli.run.options import RunOptions
+from protorun.cli.run.outputs import check_outputs, save_outputs
 from protorun.cli.run.queue import check_flags
 from protorun.cli.signals import end_as_on_ctrl_c
 from protorun.cli.terminal.progress import PlainProgress, say_warnings
