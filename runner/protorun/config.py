@@ -1,6 +1,7 @@
 """The user's configuration. It is never picked up from the working directory."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any
 
 from protorun.errors import InvalidFileError, Problem, UsageError
 from protorun.locations import config_folder
+
+_DATABASE_LINE = re.compile(r"\w+: +postgres(ql)?://\S+\s*")
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,13 @@ def configured_plugins(named: str | None) -> tuple[Path, ...]:
 
 
 def _without_line(problem: Problem) -> Problem:
-    """Any line of the configuration may hold a token, and errors get pasted into bug reports."""
-    return replace(problem, location=problem.location and replace(problem.location, text=""))
+    """Any line of the configuration may hold a token, and errors get pasted into bug reports.
+
+    A database's address stays, since its password is known and is printed as stars.
+    """
+    if not problem.location or _DATABASE_LINE.fullmatch(problem.location.text):
+        return problem
+    return replace(problem, location=replace(problem.location, text=""))
 
 
 def _read(path: Path) -> Config:

@@ -111,6 +111,7 @@ def test_a_server_that_is_not_running_is_named():
         ({"ca_file": __file__}, "PEM"),
         ({"client_cert": __file__}, "PEM"),
         ({"client_key": __file__}, "client_cert"),
+        ({"max_tokens": 0}, "minimum of 1"),
     ],
 )
 def test_a_bad_setting_is_caught_before_any_call_and_shows_no_secret(

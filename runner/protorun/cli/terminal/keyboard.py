@@ -28,6 +28,15 @@ def _ask(question: str, bindings: KeyBindings, **options: Any) -> str:
         )
 
 
+def _more_is_waiting(event: KeyPressEvent) -> bool:
+    """Whether keys came in behind this line end. Windows' two characters are one line end."""
+    queue = event.key_processor.input_queue
+    queue.extend(event.app.input.read_keys())
+    if event.data == "\r" and queue and queue[0].data == "\n":
+        queue.popleft()
+    return bool(queue)
+
+
 def read_line(prompt: str, *, is_text: bool = False) -> str:
     """Raises EOFError on Ctrl-D. Lines that are pasted together are one answer.
 
@@ -39,10 +48,8 @@ def read_line(prompt: str, *, is_text: bool = False) -> str:
     @keys.add("c-j")
     def end_unless_pasted(event: KeyPressEvent) -> None:
         # Not every terminal marks a paste, but no typist gets a key in behind Enter so quickly.
-        buffer, source = event.current_buffer, event.app.input
-        queue = event.key_processor.input_queue
-        queue.extend(source.read_keys())
-        if queue and count_words(buffer.text) > (0 if is_text else 1):
+        buffer = event.current_buffer
+        if _more_is_waiting(event) and count_words(buffer.text) > (0 if is_text else 1):
             buffer.insert_text("\n")
         else:
             buffer.validate_and_handle()
@@ -59,7 +66,9 @@ def read_block() -> str:
         event.current_buffer.validate_and_handle()
 
     @keys.add("enter")
+    @keys.add("c-j")
     def next_line(event: KeyPressEvent) -> None:
+        _more_is_waiting(event)
         buffer = event.current_buffer
         before, _, last = buffer.text.rpartition("\n")
         if last.strip() == ".":

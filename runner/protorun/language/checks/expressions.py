@@ -78,7 +78,7 @@ class Expressions:
         shape = self.used(test, frame)
         is_field = isinstance(test, nodes.Getattr | nodes.Getitem)
         if is_field and frame.is_condition and (flaw := truth_flaw(shape)):
-            self._note(flaw, test, written_key(test) or "", frame)
+            self._note(flaw, test, "", frame)
         inside = replace(frame, guard=frame.guard | self.topics(test, frame), is_conditional=True)
         round_id = written_key(test)
         if round_id and [form.round for form in shape.forms] == [round_id]:

@@ -52,7 +52,10 @@ class SchemaFault:
         """Without the value or any odd key, for settings that may hold a secret."""
         steps = [step if re.fullmatch(r"[\w.-]{1,30}", str(step)) else "…" for step in self.path]
         message = re.sub(
-            r", not .*|(?<=^cannot be) .*|(?<=^is not valid):.*", ".", self.message, flags=re.S
+            r", not .*|(?<=^cannot be) .*|(?<=^is not valid):(?! -?\d).*",
+            ".",
+            self.message,
+            flags=re.S,
         )
         message = message.replace("cannot be.", "cannot have this value.")
         if steps[-1:] == ["…"]:
@@ -117,6 +120,10 @@ def _explain(error: ValidationError) -> Iterator[SchemaFault]:
     elif keyword == "required":
         for key in (key for key in bound if key not in value):
             yield SchemaFault(path, f"The key `{key}` is missing.", "Add it.", missing=key)
+    elif keyword == "dependentRequired":
+        for key, needed in bound.items():
+            for other in (other for other in needed if key in value and other not in value):
+                yield SchemaFault(path, f"The key `{key}` needs `{other}` beside it.", "Add it.")
     elif "propertyNames" in error.schema_path and keyword == "pattern":
         yield SchemaFault((*path, value), f"Bad name `{value}`.", f"It must match {bound}.", True)
     elif keyword in ("anyOf", "oneOf") and error.context:
