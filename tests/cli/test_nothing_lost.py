@@ -43,6 +43,8 @@ def test_a_name_or_a_pattern_in_place_of_a_file_is_pointed_out(cli, server):
     assert "pattern" in cli(*RUN, "--brief", "*.jsonl", expect=2).err and not server.requests
     assert "context=@plan.md" in cli(*RUN, "--brief", "Why?", "--input", "context=plan.md").err
     assert "@" not in cli(*RUN, "--brief", "Why?", "--input", "context=other.md").err
+    (cli.folder / "src").mkdir()
+    assert "context=@FILE" in cli(*RUN, "--brief", "Why?", "--input", "context=src/").err
 
 
 @pytest.mark.parametrize(
@@ -66,6 +68,24 @@ def test_no_output_overwrites_an_input(cli, server, arguments):
     before = contents()
     assert "written" in cli(*arguments, expect=2).err
     assert (contents(), server.requests) == (before, [])
+
+
+def test_nor_a_role_or_the_rows_on_stdin(cli, server):
+    (roles := cli.folder / "home" / ".config" / "protorun" / "roles").mkdir(parents=True)
+    (role := roles / "mine.md").write_text("---\nname: Mine\n---\nText.")
+    table = ("run", "round-table", *RUN[2:], "--brief", "Why?")
+    assert "written" in cli(*table, "-o", str(role), expect=2).err
+    line = "protorun batch trial.yaml - --runtime openai:m -o rows.jsonl < rows.jsonl"
+    done = subprocess.run(line, shell=True, cwd=cli.folder, env=cli.env, capture_output=True)
+    assert (done.returncode, server.requests) == (2, [])
+    assert role.read_text().endswith("Text.")
+
+
+def test_a_batch_with_a_key_in_a_row_can_be_repeated(cli, server):
+    (cli.folder / "rows.jsonl").write_text(json.dumps({"brief": f"Why does {KEY} fail?"}))
+    for _ in range(2):
+        cli("batch", "trial.yaml", "rows.jsonl", *RUN[2:], "--batch-id", "trial")
+    assert len(server.requests) == 1
 
 
 def test_nor_does_a_later_command(cli):

@@ -39,9 +39,11 @@ SILENT = {"vote": "yes", "objections": []}
         f'{{"vote": "no", "objection": {RAISED}}}',
         f'{{"reply": {{"vote": "no", "objections": {RAISED}}}}}',
         f'{{"vote": "no", "objections": {RAISED}}} or {json.dumps(SILENT)}',
+        f'{{"vote": "no"}}, "objections": {RAISED}}}',
+        f"```yaml\nvote: no\nobjections:\n  - claim: {CLAIM}\n```",
         Reply(f'{{"objections": [{{"claim": "{CLAIM}"}}, {{"cl', "truncated"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_an_objection_that_a_repair_removes_is_a_warning(stage, first):
     stage.script({"review.a/1": first, "review": SILENT})

@@ -46,6 +46,10 @@ def read(text):
             "2 \\times \\beta\nSo \\(\\alpha \\neq 1\\)",
         ),
         (r'"why": "See C:\temp"', r"See C:\temp"),
+        (r'"why": "C:\new\table.txt"', r"C:\new\table.txt"),
+        (r'"why": "As $x \to 0$"', r"As $x \to 0$"),
+        (r'"why": "\frac{1}{n} \to 0"', r"\frac{1}{n} \to 0"),
+        (r'"why": "Match \bfoo\b"', r"Match \bfoo\b"),
     ],
 )
 def test_one_meaning_is_read_and_noted(member, value):
@@ -69,6 +73,8 @@ def test_one_meaning_is_read_and_noted(member, value):
         '"vote": "否决"',
         '"move": "state (反驳)"',
         '"list": ["a" "b"]',
+        '"list": ["a"，"b"]',
+        '"vote": "yes"}, "list": ["Too slow."]',
         '"list": ["5"x", "6"y"]',
         '"why": "5"x", "move": "6"y"',
         r'"why": "C:\Users\new"',
@@ -79,7 +85,15 @@ def test_a_doubtful_one_is_a_fault(member):
 
 
 @pytest.mark.parametrize(
-    "text", ["a\tb\nnext\nequal\r\nto", r"\frac \times \\", 'say "no", {"a": no}']
+    "text",
+    [
+        "a\tb\nnext\nequal\r\nto",
+        r"\frac \times \\",
+        'say "no", {"a": no}',
+        "name\text",
+        "$5\ne.g. or $6",
+        "Plan C:\nwait",
+    ],
 )
 def test_correct_json_is_left_alone(text):
     reading = read(json.dumps({"why": text}))
@@ -94,6 +108,10 @@ def test_correct_json_is_left_alone(text):
         '{"Vote": "never"}',
         '{"decision": "no"}',
         '{"vote": "no" "why": "Slow."}',
+        '[{"vote": "no"}]',
+        "```yaml\nvote: no\n```",
+        "**Vote:** No.",
+        "My vote is no.",
     ],
 )
 def test_a_faulty_answer_is_still_a_rival(first):
@@ -101,8 +119,17 @@ def test_a_faulty_answer_is_still_a_rival(first):
     assert "more than one answer" in reading.faults[0]
 
 
-def test_an_unrelated_object_is_no_rival():
-    assert read('With {"retries": 3} it holds. {"vote": "yes"}').value == {"vote": "yes"}
+@pytest.mark.parametrize(
+    "around", ['With {"retries": 3} it holds.', "Vote: yes", "My vote is no surprise."]
+)
+def test_an_unrelated_or_agreeing_text_is_no_rival(around):
+    assert read(f'{around} {{"vote": "yes"}}').value == {"vote": "yes"}
+
+
+def test_a_misspelt_optional_key_does_not_swallow_what_it_holds():
+    schema = {"type": "object", "properties": {"risks": {"type": "array"}}}
+    assert "Did you mean `risks`?" in read_reply('{"Risks": ["Slow."]}', "stop", schema).faults[0]
+    assert not read_reply('{"risks": [], "mood": "calm"}', "stop", schema).faults
 
 
 @pytest.mark.parametrize(
@@ -117,6 +144,7 @@ def test_an_unrelated_object_is_no_rival():
         "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>Keep cron.<|END_RESPONSE|>",
         "<|begin_of_thought|>Hm.<|end_of_thought|><|begin_of_solution|>Keep cron.<|end_of_solution|>",
         "Hm.<|end|><|start|>assistant<|channel|>final<|message|>Keep cron.<|return|>",
+        "Thinking...\nHm.\n...done thinking.\n\nKeep cron.",
         "analysisThe user asks.assistantfinalKeep cron.",
         "<|channel>thought\nHm.<channel|>Keep cron.",
         "Keep cron.\n<think>Or not?</think>",
@@ -134,6 +162,8 @@ def test_reasoning_is_no_part_of_the_turn(text):
         'Split at "</think>" first.',
         "The </think> tag ends it.",
         "It ends with </think>.",
+        "模型会输出</think>标签。",
+        "It prints:\n\n    </think>\n\nand stops.",
         "Wrap it in <think>…</think> tags.",
         "<answer>Yes</answer>\n<reasoning>It is cheap.</reasoning>",
     ],
@@ -153,9 +183,10 @@ def test_a_marker_inside_json_stays():
         "Well.\n" + "We should keep cron.\n" * 260,
         "We should keep cron. It is safe. " * 130,
         "我们应该保留定时任务。" * 260,
+        "保留定时任务，" * 260,
         "".join(f"{n}. Keep cron\n" for n in range(260)),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_loop_is_a_fault(text):
     assert "says the same thing" in read_reply(text, "stop", None).faults[0]

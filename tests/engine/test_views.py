@@ -227,7 +227,15 @@ def test_a_distinct_view_asks_once_about_a_rule_that_two_seats_listed(stage):
 
 
 @pytest.mark.parametrize(
-    "items", ["mine", "theirs", "mine | batch(1)", "[seat.id]", "mine | map(attribute='name')"]
+    "items",
+    [
+        "mine",
+        "theirs",
+        "mine | batch(1)",
+        "[seat.id]",
+        "mine | map(attribute='name')",
+        "mine | map('quote')",
+    ],
 )
 def test_an_item_does_not_give_away_an_anonymous_author(stage, items):
     stage.respond = lambda request: "Fine."
@@ -257,3 +265,15 @@ def test_an_item_from_the_inputs_stays_as_it_is(stage):
           - {id: weigh, ask: a, sees: {all: {from: rate, anonymous: true}}, prompt: "{{ all }}"}
     """)
     assert stage.prompt("weigh.a").count('item="a"') == 2
+
+
+def test_an_item_from_a_private_input_stays_private(stage):
+    stage.respond = lambda request: "Fine."
+    stage.run("""
+        inputs: {offers: {type: array, default: [ninety], private_to: [a]}}
+        seats: {a: {}, b: {}}
+        rounds:
+          - {id: rate, ask: a, for_each: inputs.offers, prompt: "{{ item }}"}
+          - {id: weigh, ask: [a, b], sees: {all: {from: rate}}, prompt: "{{ all | tojson }}"}
+    """)
+    assert ["ninety" in stage.prompt(f"weigh.{seat}") for seat in "ab"] == [True, False]

@@ -36,6 +36,10 @@ def when(condition):
         (protocol(inputs="{s: {type: string, private-to: [a]}}"), "Did you mean `private_to`"),
         (protocol(inputs="{s: {type: string, privateTo: [a]}}"), "Did you mean `private_to`"),
         (protocol(inputs="{s: {type: string, private: [a]}}"), "Did you mean `private_to`"),
+        (protocol(inputs="{s: {type: string, private_for: [a]}}"), "Did you mean `private_to`"),
+        (protocol(inputs="{s: {type: string, visible_to: [a]}}"), "Did you mean `private_to`"),
+        (when("rounds.say.output.ok is true"), "never equals true or false"),
+        (protocol("{{ said | selectattr('output.ok') }}"), "true even when it is `no`"),
         (protocol(inputs="{s: {properties: {k: {private_to: [a]}}}}"), "hides nothing here"),
         (protocol(inputs="{s: {tpye: string}}"), "Did you mean `type`"),
         (protocol(inputs="{s: {type: string, defualt: x}}"), "Did you mean `default`"),
@@ -56,7 +60,7 @@ def when(condition):
         (protocol("{{ 'Round ' + iteration }}"), "`+` cannot take text and a number"),
         (protocol("{{ said[0].output.why - 1 }}"), "`-` cannot take text and a number"),
     ],
-    ids=range(22),
+    ids=range(26),
 )
 def test_it_is_found(faults, body, said):
     (problem,) = faults(body)

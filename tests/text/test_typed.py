@@ -28,6 +28,8 @@ CODE = """def total(rows):
         ("count", "15.0", 15),
         ("share", "3.142", 3.142),
         *(("options", f"Paris{mark}Lyon", ["Paris", "Lyon"]) for mark in (", ", ";", " | ", "\n")),
+        ("options", "100,200", ["100", "200"]),
+        ("options", "f(a),g(b)", ["f(a)", "g(b)"]),
         ("options", "北京、上海", ["北京", "上海"]),
         ("options", '["Paris; France", "Lyon, France"]', ["Paris; France", "Lyon, France"]),
     ],
@@ -37,7 +39,15 @@ def test_it_is_read_rightly(stage, name, typed, value):
 
 
 @pytest.mark.parametrize(
-    "inputs", [{"count": "15.000"}, {"count": "15,000"}, {"options": "Paris, France; Lyon, France"}]
+    "inputs",
+    [
+        {"count": "15.000"},
+        {"count": "15,000"},
+        {"options": "Paris, France; Lyon, France"},
+        {"options": "$1,500,$2,000"},
+        {"options": "f(a, b),g"},
+        {"options": '"a, b",c'},
+    ],
 )
 def test_or_it_is_called_ambiguous(stage, inputs):
     with pytest.raises(UsageError, match="ambiguous"):
@@ -52,8 +62,17 @@ def test_or_it_is_called_ambiguous(stage, inputs):
         (f"Faut-il garder cette boucle ?\n\n{CODE}", "fr"),
         ('Is it right to print "你好" here?', "en"),
         (CODE, "en"),
+        (
+            "这条查询对吗？\nSELECT name\nFROM all_of_the staff\nWHERE pay is not null and id in x",
+            "zh",
+        ),
+        (
+            "为什么报错？\nValueError: the length of the values does not match that of the index",
+            "zh",
+        ),
+        ("这话对吗？\n> It is not safe to run the old server after the end of June.", "zh"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_code_does_not_decide_the_language(text, language):
     assert detect_language(text, ["en", "fr", "zh"]) == language

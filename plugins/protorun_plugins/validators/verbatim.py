@@ -19,7 +19,8 @@ _BLANK = "\0"
 # What a reader of Markdown does not see: links' targets, emphasis, tags, escapes and quote marks.
 _MARKUP = re.compile(
     r"\]\((?:[^\s()]|\([^\s()]*+\))*+(?: +\"[^\"\n]*+\")?\)|\]\[[^\[\]\n]*+\]|\[\^\w++\]|!?\[|\]"
-    r"|(?<![^\W_])_++|_++(?![^\W_])|(?<=[\u3400-\u9fff])_++|\\(?=[^\w\s])|^ *+(?:> ?)++"
+    r"|(?<=&)amp;|(?<![^\W_])(?<!\\)_++|_++(?![^\W_])|(?<=[\u3400-\u9fff])_++"
+    r"|\\(?=[^\w\s]|_)|^ *+(?:> ?)++"
     r"|</?(?:a|b|i|u|em|strong|code|mark|span|sub|sup)\b[^<>\n]*+>",
     re.MULTILINE,
 )
@@ -88,6 +89,8 @@ class Passage:
     def _is_boundary(self, at: int) -> bool:
         if at in self._gaps:
             return True
+        if self._text[at - 1] == "-" and at - 1 in self._gaps and self._text[at].isdigit():
+            return False
         for separator in (at - 1, at):
             spaced = not self._gaps.isdisjoint((separator, separator + 1))
             if not spaced and _IN_A_NUMBER.match(self._text, separator - 1):

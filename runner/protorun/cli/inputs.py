@@ -40,8 +40,8 @@ def named_values(pairs: Iterable[str], flag: str) -> dict[str, str]:
             raise UsageError(f"{flag} gives `{name}` twice.", "Keep one of the two.")
         from_file = value.startswith("@") and not value.startswith("@@")
         values[name] = read_file(value[1:]) if from_file else value.removeprefix("@")
-        if not value.startswith("@") and (_is_a_file(value) or _matches_files(value)):
-            advice = f"For a file's text, use {name}=@{value if _is_a_file(value) else 'FILE'}"
+        if not value.startswith("@") and (_is_on_disk(value) or _matches_files(value)):
+            advice = f"For a file's text, use {name}=@{value if os.path.isfile(value) else 'FILE'}"
             say(f"Warning: {flag} {pair} gives only these words. {advice}")
     return values
 
@@ -53,9 +53,11 @@ def read_file(name: str) -> str:
     return read_file_or_stdin(name)
 
 
-def _is_a_file(value: str) -> bool:
+def _is_on_disk(value: str) -> bool:
     """A bare word may well be meant as a word, even if a file has that name."""
-    return bool(re.search(r"[./\\]", value)) and os.path.isfile(os.path.expanduser(value))
+    return bool(re.search(r"\w[./\\]|[./\\]\w", value)) and os.path.exists(
+        os.path.expanduser(value)
+    )
 
 
 def _matches_files(value: str) -> bool:

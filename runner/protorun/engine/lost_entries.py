@@ -11,9 +11,11 @@ from protorun.engine.ledger import entry_text
 from protorun.engine.links import LINK_SIMILARITY
 from protorun.engine.prompts.task import Task
 from protorun.engine.replies.extract import without_reasoning
+from protorun.errors import UsageError
 from protorun.journal.events import StoredNotice, notice
 from protorun.journal.record import Turn
 from protorun.journal.state import RunState
+from protorun.language.loading.yaml import parse_yaml
 from protorun.language.model import LedgerFeed
 from protorun.text import paths
 from protorun.text.words import similarity, terms
@@ -21,6 +23,7 @@ from protorun.text.words import similarity, terms
 # Broken JSON is slow to read, and no model writes a longer list of objections.
 _MOST_CHARACTERS = 200_000
 _KEY = re.compile(r'"([^"\\\n]{1,80})"(?=\s*+:)')
+_FENCE = re.compile(r"^```.*", re.MULTILINE)
 _CUT_KEY = re.compile(r'\{\s*+"\w*+"?\s*+\Z')
 
 
@@ -60,6 +63,10 @@ def _salvaged(reply: str) -> Any:
     # Numbered, so that a repeated key keeps each of its values.
     numbers = count()
     text = _CUT_KEY.sub("", without_reasoning(reply[:_MOST_CHARACTERS]))
+    if not _KEY.search(text):
+        with suppress(UsageError):
+            if isinstance(value := parse_yaml(_FENCE.sub("", text), "reply").value, dict):
+                return value
     text = _KEY.sub(lambda found: f'"{found[1]}\ue000{next(numbers)}"', text)
     with suppress(ValueError, RecursionError):
         return _regrouped(json_repair.loads(text))

@@ -1,7 +1,6 @@
 """A run's inputs: typed, checked, and completed with defaults."""
 
 import json
-import re
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +10,7 @@ from protorun.language.model import Protocol, Schema
 from protorun.language.schemas.validate import schema_faults
 from protorun.limits import MAX_DEPTH, MAX_INPUT_CHARACTERS
 from protorun.text.paths import depth_of
-from protorun.text.typed import has_doubtful_separator, list_separators
+from protorun.text.typed import has_doubtful_separator, split_list
 from protorun.text.words import detect_language
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -30,11 +29,8 @@ def coerce(value: Any, schema: Schema) -> Any:
         return _TRUTH[text.lower()]
     if "array" in types and not text.startswith("["):
         items = schema["items"] if isinstance(schema.get("items"), Mapping) else {}
-        separators = [] if text in items.get("enum", ()) else list_separators(text)
-        if len(separators) > 1:
-            return value
-        parts = re.split(f"[{separators[0]}]", text) if separators else [text]
-        return [coerce(part.strip(), items) for part in parts if part.strip()]
+        parts = [text] if text in items.get("enum", ()) else split_list(text)
+        return value if parts is None else [coerce(part, items) for part in parts if part]
     if "integer" in types and "number" not in types and has_doubtful_separator(text):
         return value
     if text.isdecimal():

@@ -10,7 +10,10 @@ _CODE = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]++`|\w++://\S++"
     # Lines that are indented, end as code does, or begin as code, a diff or a trace does.
     r"|^(?: {2,}+(?![-*+] |\d+[.)] )|\t|// "
-    r"|(?:def|class|import|from|return|SELECT|Traceback) )[^\n]*"
+    r"|(?:def|class|import|from|return|Traceback|[\w.]*(?:Error|Exception):) "
+    r"|(?:SELECT|FROM|WHERE|JOIN|LEFT|INNER|AND|(?:ORDER|GROUP) BY) "
+    # A quotation may be in any language.
+    r"|> )[^\n]*"
     r"|^[ -~]*[;{}]$|^[ -~]*\w(?:\(| = )[ -~]*[):]$",
     re.DOTALL | re.MULTILINE,
 )

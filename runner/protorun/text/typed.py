@@ -4,6 +4,8 @@ import re
 
 _DOUBTFUL = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
 _SEPARATORS = (",，", ";；", "、", "|", "\n", "\t")
+_THOUSANDS = re.compile(r"(?<!\w)\d{1,3},\d{3}(?!\d)")
+_LEFT_OPEN = re.compile(r'[(（][^()（）]*+$|^"[^"]*+$|“[^“”]*+$')
 
 
 def has_doubtful_separator(text: str) -> bool:
@@ -11,6 +13,17 @@ def has_doubtful_separator(text: str) -> bool:
     return bool(_DOUBTFUL.fullmatch(text))
 
 
-def list_separators(text: str) -> list[str]:
+def _list_separators(text: str) -> list[str]:
     """Each kind of separator in the text. With more than one, its items cannot be told apart."""
     return [marks for marks in _SEPARATORS if any(mark in text.strip() for mark in marks)]
+
+
+def split_list(text: str) -> list[str] | None:
+    """Its items, or None where a separator could as well belong to an item."""
+    if len(separators := _list_separators(text)) != 1:
+        return None if separators else [text]
+    parts = [part.strip() for part in re.split(f"[{separators[0]}]", text)]
+    cuts_a_number = _THOUSANDS.search(text) and not all(part.isdecimal() for part in parts)
+    if cuts_a_number or any(_LEFT_OPEN.search(part) for part in parts[:-1]):
+        return None
+    return [part for part in parts if part]

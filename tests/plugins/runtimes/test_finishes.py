@@ -25,6 +25,7 @@ def finish(service, name, response, heard=None):
         'data: {"type": "error", "message": "Out of memory."}',
         'data: {"code": 500, "message": "Out of memory."}',
         'data: {"detail": "Out of memory."}',
+        '{"error": {"message": "Out of memory."}}',
         "event: error\ndata: Out of memory.",
         'error: {"code": 500, "message": "Out of memory."}',
     ],

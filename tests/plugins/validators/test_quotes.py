@@ -71,6 +71,18 @@ def test_other_words_do_not_verify(quote, reason):
     assert (finding.status, finding.data["reason"]) == ("unverified", reason)
 
 
+@pytest.mark.parametrize(
+    ("brief", "quote", "status"),
+    [
+        ("The R&amp;D budget is spent.", "The R&D budget is spent", "verified"),
+        (r"We keep file\_name as it is.", "We keep file_name as it is", "verified"),
+        ("It runs at -5 degrees all night.", "5 degrees all night", "unverified"),
+    ],
+)
+def test_a_quote_is_compared_with_what_a_reader_sees(brief, quote, status):
+    assert check(quote, brief).status == status
+
+
 def test_a_misattributed_quote_names_its_author():
     finding = check({"source": "b", "quote": "rent the hosted service"})
     assert finding.data == {"reason": "misattributed", "found_in": ["a"]}

@@ -1,6 +1,7 @@
 """The JSON objects in a response, as they arrive."""
 
 import json
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, suppress
 from typing import Any
@@ -20,6 +21,9 @@ _KEEP_ALIVES = ("", "ping", "pong", "keep-alive", "keepalive", "heartbeat")
 
 class NotJson(ValueError):
     """A piece of the response is not a JSON object."""
+
+
+_STRAY_ERROR = re.compile(rb'\nerror:|\n(?=\{\s*"error"\s*:\s*["{])')
 
 
 async def chunks(
@@ -73,10 +77,10 @@ def _error_in(data: str) -> dict[str, Any]:
 
 
 async def _with_error_events(body: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
-    """Older llama.cpp servers put a failure in a field `error`, which event streams ignore."""
+    """Event streams ignore a failure sent as bare JSON, or in a field `error` (older llama.cpp)."""
     before = b"\n"
     async for data in body:
-        yield (before + data).replace(b"\nerror:", b"\nevent: error\ndata:")[1:]
+        yield _STRAY_ERROR.sub(b"\nevent: error\ndata:", before + data)[1:]
         before = data[-1:] or before
 
 

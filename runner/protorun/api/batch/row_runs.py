@@ -99,6 +99,7 @@ class RowRuns:
             return None
         debate = load_debate(self.workspace, run_id)
         tags = debate.record.tags
+        inputs = self.workspace.pool.redactor(self.runtime.values()).within(inputs)
         if (tags.get("batch"), tags.get("row")) != (self.id, str(row.id)):
             problem = "belongs to something else"
         elif tags.get("protocol") != self._protocol_digest:

@@ -19,6 +19,7 @@ from protorun.text.paths import select
 _AGES = {"current": (0, 0), "previous": (1, 1), "older": (2, float("inf"))}
 # For a seat that the reader is shown nothing of.
 _NO_LABEL = "?"
+_SIGNED_QUOTE = re.compile(r"<quoted [^<>]*+>")
 
 
 @dataclass(frozen=True)
@@ -194,18 +195,22 @@ class Sight:
             author = self.state.seats[item.thing.seat]
             label = self._labels[author.id] if view.anonymous else None
             within = self.state.record.rounds[item.position]
-            about = item.thing.item
-            if label and isinstance(item.thing, Turn) and self._differs_by_seat(item.thing.round):
-                about = self._disguised(about)
+            about = self._item_of(item.thing, label) if isinstance(item.thing, Turn) else None
             dressed.append(shown.spoken(item.thing, view, author, label, within, about))
         return dressed
 
-    def _differs_by_seat(self, round_id: str) -> bool:
-        """Whether the round's items may be made of views, or of who the seat is."""
-        round_ = self.walk.protocol.by_id[round_id]
+    def _item_of(self, turn: Turn, label: str | None) -> Any:
+        """What the turn was asked about, as far as this reader may know it."""
+        if turn.item is None:
+            return None
+        round_ = self.walk.protocol.by_id[turn.round]
         assert isinstance(round_, AskRound)
-        names = {"seat", *(view.name for view in round_.views)}
-        return not names.isdisjoint(re.findall(r"\w+", round_.for_each or ""))
+        made_of = set(re.findall(r"\w+", round_.for_each or ""))
+        hidden = self.state.record.inputs.keys() - seat_scope(self.walk, self.seat)["inputs"].keys()
+        if "inputs" in made_of and hidden & made_of:
+            return None
+        differs_by_seat = made_of & {"seat", *(view.name for view in round_.views)}
+        return self._disguised(turn.item) if label and differs_by_seat else turn.item
 
     def _disguised(self, item: Any) -> Any:
         """With this prompt's labels in place of seats, also inside the ids of turns."""
@@ -216,7 +221,8 @@ class Sight:
         if turn := self.state.turns.get(item):
             return PassId.of_turn(item).turn(self._labels.get(turn.seat, _NO_LABEL))
         seats = (seat for seat in self.state.record.seats if item in (seat.id, seat.name))
-        return next((self._labels.get(seat.id, _NO_LABEL) for seat in seats), item)
+        unsigned = _SIGNED_QUOTE.sub("<quoted>", item)
+        return next((self._labels.get(seat.id, _NO_LABEL) for seat in seats), unsigned)
 
 
 def latest_pass(walk: Walk, round_ids: Iterable[str]) -> RoundPass | None:

@@ -1,7 +1,7 @@
 """Finding the answer in a reply. Wrappings are tolerated and noted; nothing is ever filled in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -12,7 +12,8 @@ from protorun.engine.prompts.schema_text import format_instruction
 from protorun.engine.replies import reasoning
 from protorun.engine.replies.json_text import STRING, Unreadable, is_json, read_json
 from protorun.engine.replies.loops import loop_faults
-from protorun.engine.replies.meanings import Meanings
+from protorun.engine.replies.meanings import Meanings, misspelt_keys
+from protorun.engine.replies.rivals import TWO_ANSWERS, refuse_leftovers
 from protorun.language.model import Schema
 from protorun.language.schemas.subschemas import dereference, subschemas
 from protorun.language.schemas.validate import schema_faults
@@ -109,6 +110,7 @@ def _check(value: Any, schema: Schema, labels: Mapping[str, Any], reading: Readi
         value, faults = meant, schema_faults(meant, schema)
         reading.tolerated += [slip for slip in meanings.slips if slip not in reading.tolerated]
     reading.value = value
+    faults = faults or [*misspelt_keys(value, [schema], schema)]
     reading.faults += [str(fault if fault.path else f"The reply: {fault}") for fault in faults]
 
 
@@ -137,6 +139,8 @@ def _find_json(text: str, schema: Schema, prompt: str, tolerated: list[str]) -> 
     value, slips = read_json(text[start:end], options)
     tolerated += slips
     if start or end < len(text):
+        before, after = map(reasoning.without_blocks, (text[:start], text[end:]))
+        refuse_leftovers(before, after, value, schema, prompt)
         tolerated.append("a code fence" if text[start:end] == body else "text around the JSON")
     return value
 
@@ -152,12 +156,13 @@ def _choose(text: str, outer: Schema, schema: Schema, prompt: str) -> tuple[int,
     if len(spans) > _MOST_CANDIDATES:
         raise Unreadable("The reply holds many pieces of JSON. Send one.")
     wanted = "[" if outer.get("type") == "array" else "{"
-    for is_meant in (
+    signs: tuple[Callable[[str], bool], ...] = (
         lambda piece: not _CITATION.fullmatch(piece),
         lambda piece: _resembles(piece, outer, schema),
-        lambda piece: piece[0] == wanted,
+        lambda piece: piece[0] == wanted or _resembles(piece, outer, schema),
         lambda piece: not _is_echo_of(schema, _value_or_none(piece)),
-    ):
+    )
+    for is_meant in signs:
         spans = [span for span in spans if is_meant(text[slice(*span)])] or spans
     if not spans:
         raise Unreadable("The reply holds no JSON.")
@@ -165,7 +170,7 @@ def _choose(text: str, outer: Schema, schema: Schema, prompt: str) -> tuple[int,
     # A draft before the answer looks just like an answer before a quotation, valid or not.
     for piece in (piece for piece in earlier if piece not in prompt and piece != last):
         if (rival := _value_or_none(piece)) is None or rival != _value_or_none(last):
-            raise Unreadable("The reply holds more than one answer. Send only the final one.")
+            raise Unreadable(TWO_ANSWERS)
     return spans[-1]
 
 

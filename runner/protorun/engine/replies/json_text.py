@@ -13,16 +13,22 @@ from protorun.text.paths import depth_of
 STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TRAILING_COMMA = re.compile(rf"({STRING}|[{{\[]\s*+,)|,(?=\s*+[}}\]])", re.DOTALL)
 # A phrase in bare quotes, which neither begins nor is followed as if a string had ended there.
-_PHRASE = r'"[^\s"\\,:{}\[\]][^"\\\n{}\[\]]*+"(?!\s*+(?:[:}\]]|,\s*+["{\[]))'
+_PHRASE = r'"(?![，、;；]\s*+")[^\s"\\,:{}\[\]][^"\\\n{}\[\]]*+"(?!\s*+(?:[:}\]]|,\s*+["{\[]))'
 _STRING_WITH_PHRASES = re.compile(rf'"((?:[^"\\]++|\\.|{_PHRASE})*+)"', re.DOTALL)
 _BARE_WORD = re.compile(rf"{STRING}|(?<=[:\[,])(\s*+)(\w[\w-]*+)(?=\s*+[,}}\]])", re.DOTALL)
 # LaTeX and Windows paths, which JSON would read as a control character and the rest of a word.
 _MISTAKEN_ESCAPE = (
     r"[bf][a-zA-Z]|(?<=\b[A-Z]:\\)[tr][a-z]|(?:times|tau|theta|tilde|tfrac|triangle|therefore"
-    r"|text(?:bf|it|rm|tt|sf)?|rho|right(?:arrow)?|rangle|rfloor|rceil|neq|nabla|notin)(?![a-zA-Z])"
+    r"|text(?:bf|it|rm|tt|sf|(?=\{))|rho|right(?:arrow)?|rangle|rfloor|rceil"
+    r"|neq|nabla|notin)(?![a-zA-Z])"
 )
+# These could be a tab or a line break before a short word, unless LaTeX stands around them.
+_SHORT_COMMAND = r"(?:b|to|top|tanh?|ne|neg|not|nu)(?![a-zA-Z.])"
+_FORMULA = re.compile(r"\$(?=\S)[^$]{1,200}(?<=\S)\$(?!\d)")
+_WINDOWS_FILE = re.compile(r"\b[A-Z]:(?:\\[\w-]++){2,}+\.[a-z]{2,4}\b")
 _BACKSLASH = re.compile(
-    rf"\\(?:(?P<meant>{_MISTAKEN_ESCAPE})|(?P<doubtful>[ntr][a-z])|[\"'\\/bfntr]|u[0-9a-fA-F]{{4}}"
+    rf"\\(?:(?P<meant>{_MISTAKEN_ESCAPE})|(?P<short>{_SHORT_COMMAND})"
+    r"|(?P<doubtful>[ntr][a-z])|[\"'\\/bfntr]|u[0-9a-fA-F]{4}"
     r"|(?P<unknown>.))",
     re.DOTALL,
 )
@@ -63,9 +69,17 @@ def _escaped_phrases(string: re.Match[str]) -> str:
 
 def _doubled_backslashes(string: re.Match[str]) -> str:
     """Beside a backslash that JSON does not know, `\\new` could be a line break or a folder."""
-    kinds = {found.lastgroup for found in _BACKSLASH.finditer(string[0])}
-    literal = {"meant"} if "doubtful" in kinds else {"meant", "unknown"}
-    return _BACKSLASH.sub(lambda found: "\\" * (found.lastgroup in literal) + found[0], string[0])
+    text = _WINDOWS_FILE.sub(lambda path: path[0].replace("\\", "\\\\"), string[0])
+    kinds = {found.lastgroup for found in _BACKSLASH.finditer(text)}
+    if "meant" in kinds:
+        return _doubled(text, "meant", "short", *(["unknown"] * ("doubtful" not in kinds)))
+    text = _FORMULA.sub(lambda formula: _doubled(formula[0], "short"), text)
+    kinds = {found.lastgroup for found in _BACKSLASH.finditer(text)}
+    return _doubled(text, "unknown") if kinds.isdisjoint(("doubtful", "short")) else text
+
+
+def _doubled(text: str, *kinds: str) -> str:
+    return _BACKSLASH.sub(lambda found: "\\" * (found.lastgroup in kinds) + found[0], text)
 
 
 def is_json(text: str) -> bool:

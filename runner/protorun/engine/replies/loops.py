@@ -11,7 +11,7 @@ from protorun.text.words import count_words
 # Well above what a table, a listing or a refrain repeats on purpose.
 _MOST_REPEATS = 50
 _FEWEST_WORDS = 2
-_SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？，])")
 _NUMBERING = re.compile(r"\d+[.)、]\s*")
 
 

@@ -6,9 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from protorun.engine.replies.json_text import Unreadable, read_json
+from protorun.errors import near_miss
 from protorun.language.model import Schema
 from protorun.language.schemas.subschemas import dereference
-from protorun.language.schemas.validate import schema_faults
+from protorun.language.schemas.validate import SchemaFault, schema_faults
+from protorun.text.paths import Path
 from protorun.text.typed import has_doubtful_separator
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
@@ -78,6 +80,26 @@ class Meanings:
     def _names_of(self, word: str, words: list[str]) -> set[str]:
         groups = (group for group in _groups(self._labels) if all(one in group for one in words))
         return {word.casefold(), *(str(group[word]).casefold() for group in groups)}
+
+
+def misspelt_keys(
+    value: Any, schemas: list[Any], root: Schema, path: Path = ()
+) -> Iterator[SchemaFault]:
+    """An open schema takes `Objections` as an extra, and nobody would read what it holds."""
+    if not isinstance(value, dict | list) or not (schemas := _alternatives(schemas, root)):
+        return
+    if isinstance(value, list):
+        for index, inner in enumerate(value):
+            yield from misspelt_keys(inner, [s.get("items") for s in schemas], root, (*path, index))
+        return
+    fields = [s.get("properties", {}) for s in schemas]
+    absent = [name for named in fields for name in named if name not in value]
+    is_map = any(s.get("additionalProperties") or "patternProperties" in s for s in schemas)
+    for key, inner in value.items():
+        if own := [named[key] for named in fields if key in named]:
+            yield from misspelt_keys(inner, own, root, (*path, key))
+        elif inner and absent and not is_map and (meant := near_miss(key, absent)):
+            yield SchemaFault((*path, key), f"Unknown key `{key}`.", f"Did you mean `{meant}`?")
 
 
 def _groups(labels: Any) -> Iterator[Mapping[str, Any]]:

@@ -108,6 +108,9 @@ class Expressions:
             case nodes.Test() if node.name in (*PRESENCE_TESTS, *TYPE_TESTS):
                 self._probe(node.node, frame)
                 return TRUTH
+            case nodes.Test(name="true" | "false", node=nodes.Getattr()):
+                self._compare(self.used(node.node, frame), "eq", TRUTH, node, frame)
+                return TRUTH
             case nodes.CondExpr():
                 _, if_true, if_false = self.branches(node.test, frame)
                 otherwise = self.shape(node.expr2, if_false) if node.expr2 else ANY
@@ -272,6 +275,8 @@ class Expressions:
         if name in ("selectattr", "rejectattr") and len(node.args) == 3:
             test, compared = written_text(node.args[1]) or "", self.shape(node.args[2], frame)
             self._compare(picked, test, compared, node, frame)
+        elif name in ("selectattr", "rejectattr") and len(node.args) == 1:
+            self._note(truth_flaw(picked), node, "", frame)
         if name == "quote":
             self._quoted_fields(node, value, frame)
         elif name == "of_kind":

@@ -1,5 +1,6 @@
 """Slips in a schema that JSON Schema itself allows, and that would show only after paid calls."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,6 +19,9 @@ _KEYWORDS = (
 )
 # Keywords that JSON Schema or OpenAPI has, though they are spelt much like one of the above.
 _LOOK_ALIKES = ("minProperties", "maxProperties", "patternProperties", "prefixItems", "example")
+_MEANT_AS_PRIVATE = re.compile(
+    r"private|(visible|shown|secret|only|hidden)[-_]?(to|for|from)$", re.I
+)
 
 
 def slips(schema: Schema, *, is_input: bool) -> Iterator[SchemaFault]:
@@ -47,7 +51,8 @@ def slips(schema: Schema, *, is_input: bool) -> Iterator[SchemaFault]:
 
 def _misspelt_keywords(path: Path, schema: Mapping[str, Any]) -> Iterator[SchemaFault]:
     for key in (key for key in schema if key not in (*_KEYWORDS, *_LOOK_ALIKES)):
-        if not key.startswith(("x-", "$")) and (meant := near_miss(key, _KEYWORDS)):
+        meant = "private_to" if _MEANT_AS_PRIVATE.match(key) else near_miss(key, _KEYWORDS)
+        if meant and not key.startswith(("x-", "$")):
             message = f"A schema has no keyword `{key}`."
             yield SchemaFault((*path, key), message, f"Did you mean `{meant}`?", True)
 

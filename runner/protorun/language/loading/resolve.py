@@ -157,6 +157,9 @@ class Resolver:
             roles, self.faulty_roles = readable_roles(self.library)
             for role in roles:
                 self.roles.setdefault(role.id, _as_data(role))
+        self.files += (
+            found[0] for name in self.roles if (found := self.library.find("roles", name))
+        )
 
     def _add_role(self, path: Path, name: str) -> None:
         if name in self.roles:

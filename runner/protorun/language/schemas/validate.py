@@ -18,7 +18,7 @@ from protorun.language.model import Schema
 from protorun.language.schemas.alarm import OutOfTime, alarm
 from protorun.locations import bundled_library
 from protorun.text.paths import Path, dotted
-from protorun.text.typed import has_doubtful_separator, list_separators
+from protorun.text.typed import has_doubtful_separator, split_list
 
 _TYPE_NAMES = {
     "string": "text",
@@ -150,7 +150,7 @@ def _how_to_write(value: Any, wanted: str) -> str:
         return ""
     if "number" in wanted and has_doubtful_separator(value):
         return "Its separator is ambiguous: write thousands without one."
-    if "list" in wanted and len(list_separators(value)) > 1:
+    if "list" in wanted and split_list(value) is None:
         return 'Its separators are ambiguous: write it as JSON, such as ["a, b", "c"].'
     return ""
 
