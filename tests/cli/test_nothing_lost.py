@@ -43,6 +43,9 @@ def test_a_name_or_a_pattern_in_place_of_a_file_is_pointed_out(cli, server):
     assert "pattern" in cli(*RUN, "--brief", "*.jsonl", expect=2).err and not server.requests
     assert "context=@plan.md" in cli(*RUN, "--brief", "Why?", "--input", "context=plan.md").err
     assert "@" not in cli(*RUN, "--brief", "Why?", "--input", "context=other.md").err
+    (cli.folder / "home").mkdir(exist_ok=True)
+    (cli.folder / "home" / "notes.md").write_text("Notes.")
+    assert "=@~/notes.md" in cli(*RUN, "--brief", "Why?", "--input", "context=~/notes.md").err
     (cli.folder / "src").mkdir()
     assert "context=@FILE" in cli(*RUN, "--brief", "Why?", "--input", "context=src/").err
 

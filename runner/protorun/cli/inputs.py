@@ -41,7 +41,8 @@ def named_values(pairs: Iterable[str], flag: str) -> dict[str, str]:
         from_file = value.startswith("@") and not value.startswith("@@")
         values[name] = read_file(value[1:]) if from_file else value.removeprefix("@")
         if not value.startswith("@") and (_is_on_disk(value) or _matches_files(value)):
-            advice = f"For a file's text, use {name}=@{value if os.path.isfile(value) else 'FILE'}"
+            file = value if os.path.isfile(os.path.expanduser(value)) else "FILE"
+            advice = f"For a file's text, use {name}=@{file}"
             say(f"Warning: {flag} {pair} gives only these words. {advice}")
     return values
 

@@ -20,7 +20,6 @@ class WatchedSession:
         self.interrupted = False
         for remark in session.remarks:
             say(remark)
-        app.sources.append("-" if session.source == "stdin" else session.source)
         refuse_overwriting(app, [output])
 
     def advance(self, jobs: int, keep: Callable[[RowOutcome], None] = lambda _: None) -> None:

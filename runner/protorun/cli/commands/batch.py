@@ -49,7 +49,7 @@ def command(
     if queue:
         refuse_flags(given, "queued runs")
     loaded = app.runner.protocol(protocol)
-    app.sources += loaded.files
+    app.sources += [*loaded.files, data]
     batch = app.runner.batch(loaded, data, yes=yes, queue=queue, **given.arguments())
     session = WatchedSession(app, batch, output)
     if batch.may_wait:

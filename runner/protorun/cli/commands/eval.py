@@ -56,6 +56,7 @@ def command(
         raise UsageError(f"-o {output} is not a name for an HTML page.", hint)
     evaluation = app.runner.evaluate(protocols, data, **given.arguments())
     page = output or Path(f"eval-{evaluation.id}.html")
+    app.sources.append(data)
     session = WatchedSession(app, evaluation, page)
     check_destination(app, page)
     session.advance(given.jobs)
