@@ -13,17 +13,13 @@ def has_doubtful_separator(text: str) -> bool:
     return bool(_DOUBTFUL.fullmatch(text))
 
 
-def _list_separators(text: str) -> list[str]:
-    """Each kind of separator in the text. With more than one, its items cannot be told apart."""
-    return [marks for marks in _SEPARATORS if any(mark in text.strip() for mark in marks)]
-
-
 def split_list(text: str) -> list[str] | None:
     """Its items, or None where a separator could as well belong to an item."""
-    if len(separators := _list_separators(text)) != 1:
+    separators = [marks for marks in _SEPARATORS if any(mark in text.strip() for mark in marks)]
+    if len(separators) != 1:
         return None if separators else [text]
     parts = [part.strip() for part in re.split(f"[{separators[0]}]", text)]
     cuts_a_number = _THOUSANDS.search(text) and not all(part.isdecimal() for part in parts)
     if cuts_a_number or any(_LEFT_OPEN.search(part) for part in parts[:-1]):
         return None
-    return [part for part in parts if part]
+    return parts

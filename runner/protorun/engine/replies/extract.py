@@ -156,14 +156,14 @@ def _choose(text: str, outer: Schema, schema: Schema, prompt: str) -> tuple[int,
     if len(spans) > _MOST_CANDIDATES:
         raise Unreadable("The reply holds many pieces of JSON. Send one.")
     wanted = "[" if outer.get("type") == "array" else "{"
-    signs: tuple[Callable[[str], bool], ...] = (
-        lambda piece: not _CITATION.fullmatch(piece),
-        lambda piece: _resembles(piece, outer, schema),
-        lambda piece: piece[0] == wanted or _resembles(piece, outer, schema),
-        lambda piece: not _is_echo_of(schema, _value_or_none(piece)),
-    )
-    for is_meant in signs:
-        spans = [span for span in spans if is_meant(text[slice(*span)])] or spans
+
+    def those(is_meant: Callable[[str], bool]) -> list[tuple[int, int]]:
+        return [span for span in spans if is_meant(text[slice(*span)])]
+
+    spans = those(lambda piece: not _CITATION.fullmatch(piece)) or spans
+    resembling = those(lambda piece: _resembles(piece, outer, schema))
+    spans = resembling or those(lambda piece: piece[0] == wanted) or spans
+    spans = those(lambda piece: not _is_echo_of(schema, _value_or_none(piece))) or spans
     if not spans:
         raise Unreadable("The reply holds no JSON.")
     *earlier, last = (text[start:end] for start, end in spans)

@@ -69,10 +69,13 @@ def _escaped_phrases(string: re.Match[str]) -> str:
 
 def _doubled_backslashes(string: re.Match[str]) -> str:
     """Beside a backslash that JSON does not know, `\\new` could be a line break or a folder."""
+    if "\\" not in string[0]:
+        return string[0]
     text = _WINDOWS_FILE.sub(lambda path: path[0].replace("\\", "\\\\"), string[0])
     kinds = {found.lastgroup for found in _BACKSLASH.finditer(text)}
     if "meant" in kinds:
-        return _doubled(text, "meant", "short", *(["unknown"] * ("doubtful" not in kinds)))
+        text = _doubled(text, "meant", "short")
+        return text if "doubtful" in kinds else _doubled(text, "unknown")
     text = _FORMULA.sub(lambda formula: _doubled(formula[0], "short"), text)
     kinds = {found.lastgroup for found in _BACKSLASH.finditer(text)}
     return _doubled(text, "unknown") if kinds.isdisjoint(("doubtful", "short")) else text
