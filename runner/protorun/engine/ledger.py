@@ -120,9 +120,8 @@ def _entries(feed: LedgerFeed, turn: Turn, counts: Counter[str]) -> Iterator[Led
         ]
         origin = (turn.round, turn.iteration, turn.seat, turn.id, path)
         text = entry_text(feed, item)
-        yield LedgerEntry(
-            f"{feed.prefix}{counts[feed.prefix]}", feed.kind, *origin, text, item, notes
-        )
+        entry_id = f"{feed.prefix}{counts[feed.prefix]}"
+        yield LedgerEntry(entry_id, feed.kind, *origin, text, item, notes, status=feed.first_status)
 
 
 def _given_entries(
@@ -133,7 +132,18 @@ def _given_entries(
             counts[feed.prefix] += 1
             entry_id, path = f"{feed.prefix}{counts[feed.prefix]}", paths.dotted(steps)
             text = entry_text(feed, item)
-            yield LedgerEntry(entry_id, feed.kind, round_.id, 1, "", "", path, text, item)
+            yield LedgerEntry(
+                entry_id,
+                feed.kind,
+                round_.id,
+                1,
+                "",
+                "",
+                path,
+                text,
+                item,
+                status=feed.first_status,
+            )
 
 
 def _collect(

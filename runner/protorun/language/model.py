@@ -25,6 +25,8 @@ VOTER_KEYS = ("seat", "seats", "turn", "ballots", "changes", "warnings")
 PROMPT_NAMES = ("inputs", "seat", "iteration", "item")
 # The tools that work on attachments. With one, a seat can do with a map of those.
 FILE_TOOLS = ("search", "read")
+# In `settled_by`, it makes entries enter with this status, and so settled.
+NOTED = "noted"
 # What conditions, gates, casts and reports see.
 OVERVIEW_NAMES = (
     *("inputs", "iteration", "rounds", "verdicts", "ledger", "notes"),
@@ -126,10 +128,14 @@ class LedgerFeed:
     prefix: str
     text: tuple[str, ...]
     link_by: tuple[str, ...] | None
-    # It changes no entry, so a fork may reuse a round that had another.
+    # It changes no reply, so a fork may reuse a round that had another.
     settled_by: tuple[str, ...] | None = field(compare=False)
     # The input whose items enter, in place of the replies'.
     input: str | None = None
+
+    @property
+    def first_status(self) -> str:
+        return NOTED if NOTED in (self.settled_by or ()) else "open"
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,9 @@ def _check_settled_by(
         checking.source.fault(path, message, "Say it once for each kind.", key=True)
     given = _given_statuses(checking, outcomes)
     if (known := _listed_values(union(given))) and not checking.damaged:
-        checking.require(path, feed.settled_by or (), "status", {*known, *_OWN_STATUSES})
+        checking.require(
+            path, feed.settled_by or (), "status", {*known, *_OWN_STATUSES, model.NOTED}
+        )
 
 
 def _given_statuses(checking: Checking, outcomes: Outcomes) -> list[Shape]:
@@ -135,7 +137,11 @@ def _check_statuses(
 ) -> None:
     """A status that no entry can have does no harm beside others, unless it misspells one."""
     given = _given_statuses(checking, outcomes) if statuses else []
-    known = {*_OWN_STATUSES, *(text for form in union(given).forms for text in form.values)}
+    known = {
+        *_OWN_STATUSES,
+        model.NOTED,
+        *(text for form in union(given).forms for text in form.values),
+    }
     finds_none = known.isdisjoint(statuses) and all(map(_listed_values, given))
     for index, status in enumerate(statuses if not checking.damaged else ()):
         if status not in known and (finds_none or near_miss(status, known)):
