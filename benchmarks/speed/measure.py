@@ -67,6 +67,8 @@ def main() -> None:
             print(
                 f"\n`protorun runs` with 10,000 runs: {scale.listing(rig, options.repeats):.2f} s"
             )
+            for name, seconds in scale.searching(rig, options.repeats):
+                print(f"`protorun runs --search` in 1,000 runs {name}: {seconds:.2f} s")
         if "search" in parts:
             search = [rig.program("protorun"), Path(__file__).with_name("search.py")]
             subprocess.run(search, env={"HOME": rig.new_home()}, check=True)

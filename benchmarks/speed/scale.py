@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 from rig import Rig
@@ -10,6 +12,7 @@ from rig import Rig
 HEADINGS = ("Work", "200 calls", "1,000 calls", "2,000 calls")
 _SIZES = (200, 1000, 2000)
 _WAITING = 3
+_RELEASED = Path(__file__).parents[2] / "tests/fixtures/runs/format-1/dual-llm-finished"
 
 
 def _measure(rig: Rig, protocol: str, calls: int) -> dict[str, float]:
@@ -43,10 +46,7 @@ def growth(rig: Rig, repeats: int) -> Iterator[tuple[str, ...]]:
                 yield f"{title}: {label}", *map(form.format, medians[name])
 
 
-def listing(rig: Rig, repeats: int, runs: int = 10_000) -> float:
-    """Seconds for `protorun runs` over copies of one finished run."""
-    home = rig.new_home()
-    rig.time(rig.run("waves"), calls=9, home=home)
+def _multiply(home: Path, runs: int) -> None:
     (original,) = (home / "runs").iterdir()
     summary = json.loads((original / "summary.json").read_bytes())
     for number in range(1, runs):
@@ -54,4 +54,22 @@ def listing(rig: Rig, repeats: int, runs: int = 10_000) -> float:
         copy.mkdir()
         os.link(original / "journal.jsonl", copy / "journal.jsonl")
         (copy / "summary.json").write_text(json.dumps({**summary, "run": copy.name}))
+
+
+def listing(rig: Rig, repeats: int, runs: int = 10_000) -> float:
+    """Seconds for `protorun runs` over copies of one finished run."""
+    home = rig.new_home()
+    rig.time(rig.run("waves"), calls=9, home=home)
+    _multiply(home, runs)
     return median(rig.time(rig.protorun("runs"), home=home).seconds for _ in range(repeats))
+
+
+def searching(rig: Rig, repeats: int, runs: int = 1000) -> Iterator[tuple[str, float]]:
+    """Seconds to look through copies of a dual-llm run for a word that none has."""
+    new, released = rig.new_home(), rig.new_home()
+    rig.time(rig.run("dual-llm", "--yes", "--runtime", "b=bench:b"), calls=11, home=new)
+    shutil.copytree(_RELEASED, released / "runs" / _RELEASED.name)
+    for name, home in (("with outputs", new), ("without", released)):
+        _multiply(home, runs)
+        command = rig.protorun("runs", "--search", "漏气")
+        yield name, median(rig.time(command, home=home).seconds for _ in range(repeats))

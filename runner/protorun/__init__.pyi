@@ -1,3 +1,4 @@
+from .api.afterwards.difference import Difference as Difference
 from .api.batch.batch import Batch as Batch
 from .api.batch.outcomes import RowOutcome as RowOutcome
 from .api.batch.session import Totals as Totals
@@ -31,6 +32,7 @@ from .errors import (
     UnreadableReplyError as UnreadableReplyError,
     UsageError as UsageError,
 )
+from .journal.afterwards import Decision as Decision
 from .journal.attachment import Attachment as Attachment
 from .journal.record import (
     Absence as Absence,
@@ -38,6 +40,7 @@ from .journal.record import (
     Annotation as Annotation,
     Call as Call,
     Choice as Choice,
+    FollowUp as FollowUp,
     GateAnswer as GateAnswer,
     LedgerEntry as LedgerEntry,
     Note as Note,
@@ -79,9 +82,10 @@ from .plugin.runtime import (
     ToolSpec as ToolSpec,
 )
 from .plugin.tool import Found as Found, Lookup as Lookup
+from .report.gist import Gist as Gist, gist as gist
 from .report.wording import translate as translate, wording as wording
 from .text.answers import plain_answer as plain_answer
-from .text.escape import printable as printable
+from .text.escape import markdown_line as markdown_line, printable as printable
 from .text.files import (
     read_file_or_stdin as read_file_or_stdin,
     write_atomically as write_atomically,

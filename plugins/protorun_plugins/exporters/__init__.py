@@ -2,7 +2,7 @@
 
 from protorun import hookimpl
 
-GIVES_WAY = {"answer", "sarif"}
+GIVES_WAY = {"answer", "madr", "sarif"}
 
 
 @hookimpl
@@ -12,6 +12,7 @@ def protorun_exporters() -> dict[str, str]:
         "csv": f"{__name__}.csv:Csv",
         "html": f"{__name__}.html:Html",
         "json": f"{__name__}.json:Json",
+        "madr": f"{__name__}.madr:Madr",
         "markdown": f"{__name__}.markdown:Markdown",
         "sarif": f"{__name__}.sarif:Sarif",
     }

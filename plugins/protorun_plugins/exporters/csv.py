@@ -25,7 +25,7 @@ Row = dict[str, Any]
 
 
 class Csv:
-    """A row for each turn and for each ledger entry."""
+    """A row for each turn, ledger entry, later question and decision."""
 
     extensions = (".csv",)
 
@@ -59,6 +59,19 @@ def _rows(record: Record) -> Iterator[Row]:
                 **said,
             }
     yield from map(_entry_row, record.ledger)
+    for asked in record.follow_ups:
+        said = {name: asked[name] for name in ("answer", "disagreements")}
+        yield {
+            "type": "question",
+            "id": asked.run,
+            "text": asked.question,
+            "data": _json(said),
+            **_fields(asked, "seat status"),
+            **_fields(asked.usage, "input_tokens output_tokens cost"),
+        }
+    for one in record.decisions:
+        status = "accepted" if one is record.decisions[-1] else "superseded"
+        yield {"type": "decision", "id": one.decided, "status": status, "text": one.text}
 
 
 def _turn_row(turn: Turn, step_item: str) -> Row:

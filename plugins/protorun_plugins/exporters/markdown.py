@@ -1,7 +1,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from protorun import Record
+from protorun import Record, gist, inert_markdown, markdown_line, wording
+from protorun_plugins.exporters.sharing import small_print
 
 
 class Markdown:
@@ -14,3 +15,14 @@ class Markdown:
 
     def export(self, record: Record) -> str:
         return record.report()
+
+    def share(self, record: Record) -> str:
+        said, words = gist(record), wording(record.language, "report")
+        answer = wording(record.language, "terms")["answer"].capitalize()
+        parts = [f"# {markdown_line(said.title)}"]
+        for one in record.decisions[-1:]:
+            parts += [f"## {words['decided']}", inert_markdown(one.text), f"*{one.decided[:10]}*"]
+        parts += [f"## {answer}", inert_markdown(said.answer), f"## {words['disagreements']}"]
+        parts.append(inert_markdown(said.disagreements) or words["no_dispute"])
+        parts += ["---", *(f"*{markdown_line(text)}*" for text in small_print(record))]
+        return "\n\n".join(parts) + "\n"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from protorun.api.material.admission import LEFT_OUT
+from protorun.api.material.material import LEFT_OUT
 from protorun.errors import UsageError
 from protorun.journal.overview import overview
 from protorun.journal.record import LedgerEntry, Record

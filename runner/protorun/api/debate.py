@@ -93,6 +93,7 @@ class Debate:
     def __init__(self, journal: Journal, pool: RuntimePool, queue: Queue | None) -> None:
         """A worker, which is the one to advance a queued run, gives no `queue`."""
         self._journal, self._pool, self._queue = journal, pool, queue
+        journal.read_follow_ups()
         journal.observers.add(pool.registry.observe, is_inner=True)
         self.record.reporter = _Reporter(journal.state.snapshot, pool.registry)
 
@@ -114,6 +115,11 @@ class Debate:
     def protocol(self) -> Protocol:
         """The protocol as the run stored it."""
         return build_protocol(self._journal.state.snapshot)
+
+    @property
+    def runtimes(self) -> dict[str, str]:
+        """The choices of runtime that the run remembers, by seat or group; "*" is the rest."""
+        return dict(self._journal.state.options.runtimes)
 
     @property
     def queued(self) -> bool:
@@ -144,6 +150,7 @@ class Debate:
     def refresh(self) -> Record:
         """Take in what other processes have recorded."""
         self._journal.refresh()
+        self._journal.read_follow_ups()
         return self.record
 
     def follow(self, *, wait: bool = True) -> AsyncIterator[EventData]:

@@ -24,10 +24,15 @@ def format_for(registry: Registry, path: Path) -> str:
     return claimed[path.suffix.lower()]
 
 
-def export(registry: Registry, record: Record, name: str) -> str | bytes:
+def export(registry: Registry, record: Record, name: str, share: bool) -> str | bytes:
     exporter = registry.build("exporter", name, {})
+    if (write := getattr(exporter, "share" if share else "export", None)) is None:
+        raise UsageError(f"The format `{name}` has no form for sharing.", "Use html or markdown.")
+    if share and record.status != "completed":
+        message = f"Run {record.run} has no answer to share yet; its status is {record.status}."
+        raise UsageError(message, code="needs_resume", run=record.run)
     try:
-        content = exporter.export(record)
+        content = write(record)
         if not isinstance(content, str | bytes):
             raise TypeError("`export` must return text or bytes")
     except ProtorunError:

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from protorun.api.material.admission import LEFT_OUT
-from protorun.api.material.material import Material, Omission
+from protorun.api.material.material import Material
 from protorun.api.start import Opening, opening_events
 from protorun.api.workspace import Workspace
 from protorun.engine.calls.budget import Budget
@@ -20,9 +19,10 @@ from protorun.engine.rounds.cast import foreseen_seats
 from protorun.engine.seating import EVERY_SEAT, Seating
 from protorun.errors import UsageError
 from protorun.ids import WITHIN, PassId
+from protorun.journal.afterwards import is_note
 from protorun.journal.events import Event, Noticed, notice
 from protorun.journal.journal import Journal
-from protorun.journal.record import Record
+from protorun.journal.lines import decode
 from protorun.journal.stores.memory import MemoryStore
 from protorun.language.build import build_protocol
 from protorun.language.model import AskRound, Protocol
@@ -58,7 +58,7 @@ def create_fork(
         message = f"It branches off run `{run_id}` at `{start.id}`. Calls reused: {calls}."
         new.journal.write(Noticed(notices=[notice("forked", message)]))
     assert isinstance(new.journal, Journal)
-    kept = parent.store.posted(run_id)[:notes]
+    kept = [line for line in parent.store.posted(run_id) if is_note(decode(line))][:notes]
     return Journal.create(parent.store, new.journal.stored_events(), kept)
 
 
@@ -73,7 +73,7 @@ def _opening_events(
         inputs={**inputs, **changes.inputs},
         runtimes={**runtimes, **changes.runtimes},
         seed=record.seed,
-        material=_material_of(record),
+        material=Material.of_run(record),
         # A fork that reuses nothing can fit its prompts to its own models.
         room=None
         if start.round == protocol.rounds[0].id and not start.loop_path
@@ -81,22 +81,14 @@ def _opening_events(
     )
     started, seated = opening_events(protocol, opening, pool)
     started.record.forked_from = {"run": record.run, "round": start.id}
+    if record.revises and record.revises["round"] in protocol.by_id:
+        started.record.revises = record.revises
     if _roles_were_shown(protocol, start):
         # Which roles could be played then is history, whatever runtime the fork is given.
         available = {role["id"]: role["available"] for role in record.roles}
         for role in started.record.roles:
             role["available"] = available.get(role["id"], role["available"])
     return started, seated
-
-
-def _material_of(record: Record) -> Material:
-    omissions = [
-        Omission(one.where or "", one.message, is_gap)
-        for is_gap, told in ((False, record.notices), (True, record.warnings))
-        for one in told
-        if one.kind == LEFT_OUT
-    ]
-    return Material(record.attachments, omissions)
 
 
 def _roles_were_shown(protocol: Protocol, start: PassId) -> bool:

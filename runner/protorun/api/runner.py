@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -14,6 +15,7 @@ from protorun.errors import UsageError
 if TYPE_CHECKING:
     from datetime import datetime
 
+    from protorun.api.afterwards.difference import Difference
     from protorun.api.batch.batch import Batch
     from protorun.api.batch.data_set import Data
     from protorun.api.catalog import PluginInfo, ProtocolInfo
@@ -142,6 +144,65 @@ class Runner:
         journal = create_fork(self._workspace, parent, from_round, edited, changes)
         return Debate(journal, self._workspace.pool, self._workspace.queue)
 
+    # After a debate
+
+    def ask(
+        self,
+        run: str,
+        question: str,
+        *,
+        seat: str | None = None,
+        protocol: StrPath | Protocol = "ask",
+        runtime: RuntimeChoice = None,
+    ) -> Debate:
+        """Store a question about `run` as a run of its own. No model is called until `advance`.
+
+        Asking the last question again gives its run, and makes no new one.
+        """
+        from protorun.api.afterwards.question import create_question
+        from protorun.api.debate import Debate
+        from protorun.api.start import runtime_choices
+
+        how = (self.protocol(protocol), runtime_choices(runtime))
+        journal = create_question(self._workspace, run, question, seat, *how)
+        return Debate(journal, self._workspace.pool, self._workspace.queue)
+
+    def revise(
+        self,
+        run: str,
+        inputs: Inputs = None,
+        *,
+        protocol: StrPath | Protocol = "revise",
+        runtime: RuntimeChoice = None,
+        run_id: str | None = None,
+        yes: bool = False,
+        attach: Attach = (),
+        diff: str | None = None,
+    ) -> Debate:
+        """Store the debate of a new version, which ends with `protocol` comparing the two.
+
+        What is not given stays as it was in `run`. No model is called until `advance`.
+        """
+        from protorun.api.afterwards.revision import create_revision
+        from protorun.api.debate import Debate
+        from protorun.api.start import Opening, runtime_choices
+
+        how = (runtime_choices(runtime), run_id, None, yes)
+        changes = Opening(inputs or {}, *how, {}, True, material=self.gather(attach, diff))
+        journal = create_revision(self._workspace, run, self.protocol(protocol), changes)
+        return Debate(journal, self._workspace.pool, self._workspace.queue)
+
+    def decide(self, run: str, decision: str) -> Record:
+        """Record what was decided. An earlier decision stays, as superseded."""
+        from protorun.api.afterwards.debates import decide
+
+        return self.load(decide(self._workspace, run, decision)).record
+
+    def diff(self, first: str, second: str) -> Difference:
+        from protorun.api.afterwards.difference import difference
+
+        return difference(self.load(first).record, self.load(second).record)
+
     # Stored runs
 
     def load(self, run: str) -> Debate:
@@ -162,11 +223,13 @@ class Runner:
         return self._workspace.store.exists(run_id)
 
     def remove(self, run: str) -> str:
-        """Delete a run, and return its full id."""
+        """Delete a run with its questions, and return its full id."""
+        from protorun.journal.afterwards import questions_among
         from protorun.journal.stores.base import when_free
 
-        run_id = self.find(run, to_remove=True)
-        when_free(lambda: self._workspace.store.remove(run_id))
+        run_id, store = self.find(run, to_remove=True), self._workspace.store
+        for one in filter(store.exists, [*questions_among(store.posted(run_id)), run_id]):
+            when_free(partial(store.remove, one))
         return run_id
 
     def runs(
@@ -183,11 +246,13 @@ class Runner:
 
         return stored_runs(self._workspace, status, protocol, since, before, search)
 
-    def export(self, record: Record, format: str = "markdown") -> str | bytes:
-        """The record in the named exporter's format."""
+    def export(
+        self, record: Record, format: str = "markdown", *, share: bool = False
+    ) -> str | bytes:
+        """The record in the named exporter's format. `share` keeps only what it came to."""
         from protorun.api.export import export
 
-        return export(self._workspace.registry, record, format)
+        return export(self._workspace.registry, record, format, share)
 
     def format_for(self, path: StrPath) -> str:
         """The exporter that claims the file's extension."""

@@ -137,7 +137,7 @@ class Workspace:
         if self.store.exists(run):
             return run
         summaries = sorted(self.store.summaries(), key=lambda summary: summary.started)
-        ids = [summary.run for summary in summaries]
+        ids = [summary.run for summary in summaries if summary.is_listed or run != "last"]
         found = ids[-1:] if run == "last" else [one for one in ids if run and one.startswith(run)]
         if len(found) > 1:
             hint = f"Say which: {', '.join(sorted(found)[:10])}{', …' if found[10:] else '.'}"

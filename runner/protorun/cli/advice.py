@@ -27,6 +27,7 @@ _ADVICE = {
     "missing_text": 'Add --text "...".',
     "needs_resume": "Use: protorun resume {run}",
     "no_config": "The flag for it is --config.",
+    "no_decision": 'Use: protorun decide {run} "What was decided."',
     "no_model": "Use --runtime NAME:MODEL.",
     "no_output": "Use: protorun show {run}",
     "no_queue": "Or give it with --store.",

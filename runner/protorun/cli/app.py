@@ -30,7 +30,7 @@ def built_in_commands() -> tuple[str, ...]:
 
 def reserved_commands() -> set[str]:
     """One that came after the first release gives way to a plugin's command of its name."""
-    return set(built_in_commands()) - {"setup"}
+    return set(built_in_commands()) - {"ask", "decide", "diff", "revise", "setup"}
 
 
 class App:

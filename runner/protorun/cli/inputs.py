@@ -162,16 +162,18 @@ def _bytes_waiting() -> int:
     return 0
 
 
+def given_inputs(briefs: tuple[str, ...], pairs: Iterable[str]) -> dict[str, str]:
+    inputs = named_values(pairs, "--input")
+    if briefs and "brief" in inputs:
+        raise UsageError("The brief is given by both --brief and --input.", "Keep one of the two.")
+    return {**inputs, "brief": _joined(briefs)} if briefs else inputs
+
+
 def gather_inputs(
     protocol: Protocol, briefs: tuple[str, ...], pairs: Iterable[str], has_attachments: bool
 ) -> tuple[dict[str, str], bool]:
     """The inputs, and whether the protocol's example stands in for a brief."""
-    inputs = named_values(pairs, "--input")
-    if briefs and "brief" in inputs:
-        raise UsageError("The brief is given by both --brief and --input.", "Keep one of the two.")
-    if briefs:
-        return {**inputs, "brief": _joined(briefs)}, False
-    spec = protocol.inputs.get("brief")
+    inputs, spec = given_inputs(briefs, pairs), protocol.inputs.get("brief")
     if "brief" in inputs or spec is None or not spec.required:
         return inputs, False
     if has_attachments and spec.default_if_attached:

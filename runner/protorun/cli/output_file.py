@@ -67,12 +67,15 @@ def check_writable(path: Path, flag: str) -> None:
             raise UsageError(f"Cannot write {path}: its folder is missing or read-only.", hint)
 
 
-def save(app: App, record: Record, path: Path, format: str | None = None) -> None:
-    content = app.runner.export(record, format or app.runner.format_for(path))
+def save(
+    app: App, record: Record, path: Path, format: str | None = None, *, share: bool = False
+) -> None:
+    content = app.runner.export(record, format or app.runner.format_for(path), share=share)
     if path == STANDARD_OUTPUT:
         emit(content)
     else:
-        again = app.command_line("export", record.run, "-o", "FILE")
+        flags = [*(["--format", format] if format else []), *(["--share"] if share else [])]
+        again = app.command_line("export", record.run, *flags, "-o", "FILE")
         write(path, content, f"The run is intact. Try again with: {again}")
 
 

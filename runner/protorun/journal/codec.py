@@ -25,7 +25,7 @@ _STORED = {
     "accounts rulings",
     parts.Position: "turn path start end attachment?",
     parts.Record: "version run protocol title seed language inputs tags plan labels roles "
-    "forked_from? attachments",
+    "forked_from? asked_of? revises? attachments",
     parts.Seat: "id name group role index description?",
     parts.SentCall: "id purpose turn seat runtime model system messages",
     parts.Turn: "id round iteration seat item aliases runtime model output annotations dropped "

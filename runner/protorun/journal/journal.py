@@ -10,15 +10,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from protorun.errors import StoreError
-from protorun.journal import codec, events, salvage
+from protorun.journal import afterwards, codec, events, salvage
 from protorun.journal.codec import JOURNAL_FORMAT
 from protorun.journal.lines import decode, encode, read_back, stated_format
 from protorun.journal.observers import Observers
-from protorun.journal.record import Note, Notice, Record, RunSummary
+from protorun.journal.record import FollowUp, Note, Notice, Record, RunSummary
 from protorun.journal.recorder import Recorder
 from protorun.journal.shared_text import SharedText
 from protorun.journal.state import RunState
 from protorun.journal.stores.base import Store, Writer, when_free
+from protorun.text.outline import outline
 
 _SUBJECT_LENGTH = 80
 _MOST_DAMAGE_TOLD = 20
@@ -60,11 +61,10 @@ def _cut_at(line: int) -> str:
     )
 
 
-def _summary(record: Record) -> RunSummary:
-    subject = record.subject[:_SUBJECT_LENGTH]
-    return RunSummary(
-        record.run, record.protocol, record.status, record.started, subject, record.tags
-    )
+def summary_of(record: Record) -> RunSummary:
+    about = (record.subject[:_SUBJECT_LENGTH], record.tags)
+    since = (record.decisions[-1].text if record.decisions else "", record.asked_of)
+    return RunSummary(record.run, record.protocol, record.status, record.started, *about, *since)
 
 
 class Journal(Recorder):
@@ -84,6 +84,9 @@ class Journal(Recorder):
         # The first of the unreadable lines since that event.
         self._unreadable_from: int | None = None
         self._damaged_lines = 0
+        # How many posted lines were read, and the questions among them by their runs' ids.
+        self._posted = 0
+        self._questions: dict[str, afterwards.Question] = {}
         lines = store.read(run_id) if lines is None else lines
         self._begin(lines or [b""])
         self.state.record.run = run_id
@@ -98,7 +101,7 @@ class Journal(Recorder):
         """A new run from its first events, of which the first is `run.started`."""
         first = _line(1, opening[0])
         record = _first_state(read_back(first)).record
-        shared, summary = SharedText(record), _summary(record)
+        shared, summary = SharedText(record), summary_of(record)
         lines = [first, *(_line(seq, event, shared) for seq, event in enumerate(opening[1:], 2))]
         store.create(summary, lines, notes)
         journal = cls(store, summary.run, lines)
@@ -188,15 +191,39 @@ class Journal(Recorder):
         self.read_notes()
 
     def read_notes(self) -> None:
-        notes = self.state.record.notes
-        for line in self.store.posted(self.run_id)[len(notes) :]:
-            note_id = f"note-{len(notes) + 1}"
+        record = self.state.record
+        for fields in map(decode, self.store.posted(self.run_id)[self._posted :]):
+            self._posted += 1
+            note_id = f"note-{len(record.notes) + 1}"
             try:
-                notes.append(Note(id=note_id, **decode(line) or {}))
+                if afterwards.is_note(fields):
+                    record.notes.append(Note(id=note_id, **fields or {}))
+                elif isinstance(added := afterwards.from_fields(fields or {}), afterwards.Decision):
+                    record.decisions.append(added)
+                else:
+                    self._questions[added.run] = added
             except _UNREADABLE:
-                notes.append(Note(note_id, "?", "", 0, ""))
+                record.notes.append(Note(note_id, "?", "", 0, ""))
                 told = Notice("damage", "This note is damaged, and is left out.", note_id, True)
-                self.state.record.warnings.append(told)
+                record.warnings.append(told)
+
+    def read_follow_ups(self) -> None:
+        """Bring the record's questions up to date from their own runs, where those still exist."""
+        asked = (one for one in self._questions.values() if self.store.exists(one.run))
+        self.state.record.follow_ups = [*map(self._follow_up, asked)]
+
+    def _follow_up(self, asked: afterwards.Question) -> FollowUp:
+        own = Journal.load(self.store, asked.run).state.record
+        said = (outline(own.outputs.get(name) or "") for name in ("answer", "disagreements"))
+        about = (own.status, own.started, next(said), next(said), own.warnings, own.usage)
+        return FollowUp(asked.run, asked.question, asked.seat, *about)
+
+    def add(self, posted: afterwards.Decision | afterwards.Question) -> None:
+        """If the journal is held, the list of runs learns of it too."""
+        self.store.post(self.run_id, afterwards.as_line(posted))
+        self.read_notes()
+        if self._writer:
+            self._writer.summarize(summary_of(self.state.record))
 
     def post(self, author: str, text: str, iteration: int, meta: Mapping[str, Any]) -> Note:
         fields = {"author": author, "text": text, "iteration": iteration, "meta": dict(meta)}
@@ -248,7 +275,7 @@ class Journal(Recorder):
         try:
             if isinstance(event, events.RunAdvanced):
                 # Ahead of the event: `running` is the one status that a listing never trusts.
-                self._writer.summarize(replace(_summary(self.state.record), status="running"))
+                self._writer.summarize(replace(summary_of(self.state.record), status="running"))
             self._writer.append(line)
             self._unsynced = True
             taken = self.state.apply(codec.decode(stored))
@@ -260,7 +287,7 @@ class Journal(Recorder):
         if isinstance(event, events.RunStopped):
             self._flush()
             with suppress(StoreError):  # The listing then reads the journal.
-                self._writer.summarize(_summary(self.state.record))
+                self._writer.summarize(summary_of(self.state.record))
         self.tell(_for_observers(stored, taken))
 
     async def sync(self) -> None:

@@ -42,6 +42,13 @@ def decode(line: bytes) -> dict[str, Any] | None:
         return None
 
 
+def first_member(line: bytes, key: str) -> Any:
+    """The first value under that key at any depth, or None. It is quick, and checks no seal."""
+    # Within a text, the quotation marks would be escaped.
+    _, found, rest = line.partition(f'"{key}":'.encode())
+    return _DECODER.raw_decode(rest.decode())[0] if found else None
+
+
 def stated_format(line: bytes) -> int | None:
     """The format that a first line claims. A later one need not seal its lines as this one does."""
     if decode(line) is None and _ANY_SEAL.search(line):

@@ -53,6 +53,7 @@ def overview(record: Record, iteration: int = 1) -> dict[str, Any]:
             "protocol": record.protocol,
             "started": record.started,
             "subject": record.subject,
+            "revises": record.revises,
             "attachments": [one.name for one in record.attachments],
             "tool_uses": record.tool_uses,
             "usage": record.usage,

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypedDict
 
 from protorun.ids import PassId, RoundKind
+from protorun.journal.afterwards import Decision, Question
 from protorun.journal.attachment import Attachment
 from protorun.journal.part import Part
 from protorun.journal.tool_use import ToolUse
@@ -302,6 +303,18 @@ class RoundPass(Part):
         return PassId(self.round, tuple(self.loop_path))
 
 
+@dataclass
+class FollowUp(Question):
+    """A question, with what its own run has made of it so far."""
+
+    status: RunStatus
+    asked: str
+    answer: str
+    disagreements: str
+    warnings: list[Notice]
+    usage: Usage
+
+
 class Reporter(Protocol):
     def report(self, record: Record, *, strict: bool, bare: bool) -> str: ...
 
@@ -331,6 +344,11 @@ class Record(Part):
     tags: dict[str, Any] = field(default_factory=dict)
     # For a fork, {run, round}: its parent, and the first pass that it did not reuse.
     forked_from: dict[str, str] | None = None
+    # For a question's own run, the run that it was asked of.
+    asked_of: str | None = None
+    # For the debate of a new version: the earlier `run`, the `round` that compares the two, and
+    # what that round is given. No other round sees it.
+    revises: dict[str, Any] | None = None
     error: str | None = None
     # For a failed run: `replies` if the models' own replies were unusable, else `other`.
     error_kind: Literal["replies", "other"] | None = None
@@ -355,6 +373,10 @@ class Record(Part):
     notes: list[Note] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     tool_uses: list[ToolUse] = field(default_factory=list)
+    follow_ups: list[FollowUp] = field(default_factory=list)
+    # Oldest first. The last one holds.
+    decisions: list[Decision] = field(default_factory=list)
+    private_inputs: list[str] = field(default_factory=list, repr=False, metadata=_LINK)
     labels: dict[str, Any] = field(default_factory=dict, repr=False, metadata=_LINK)
     roles: list[dict[str, Any]] = field(default_factory=list, repr=False, metadata=_LINK)
     # The passes of each round, by its id, oldest first.
@@ -391,8 +413,8 @@ class Record(Part):
         """The run as Markdown.
 
         A template that fails gives way to the generic report, under a warning. With `strict`,
-        it raises a ProtorunError. `bare` leaves out the warnings and the account of the run, for
-        a page that shows them in its own way.
+        it raises a ProtorunError. `bare` leaves out the warnings, the account of the run and what
+        came after the debate, for a page that shows them in its own way.
         """
         if self.reporter is None:
             raise ValueError("This record did not come from a Runner, so it has no report.")
@@ -409,3 +431,11 @@ class RunSummary(Part):
     started: str
     subject: str = ""
     tags: dict[str, Any] = field(default_factory=dict)
+    # The latest decision's text.
+    decision: str = ""
+    asked_of: str | None = None
+
+    @property
+    def is_listed(self) -> bool:
+        """A question that has its answer is read with its debate."""
+        return not (self.asked_of and self.status == "completed")

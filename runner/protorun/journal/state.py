@@ -45,6 +45,8 @@ class RunState:
         self.snapshot, self.options, self.record = first.snapshot, first.options, first.record
         self.record.started = self.record.updated = first.at or ""
         self.record.has_template = bool(self.snapshot["document"].get("report"))
+        declared = self.snapshot["document"].get("inputs", {})
+        self.record.private_inputs = [name for name in declared if "private_to" in declared[name]]
         self.record.passes = {step["id"]: [] for step in self.record.plan}
         self._settled_by, self.is_named = _settled_by(first), first.is_named
         self.needs_every_call = bool(first.needs_every_call)
@@ -300,6 +302,7 @@ class RunState:
         fates = [(known[entry_id], fate) for entry_id, fate in (change.fates or {}).items()]
         for entry in new.values():
             entry.settled_by = list(self._settled_by.get(entry.kind, _SETTLED_BY))
+            entry.settled = entry.status in entry.settled_by
         closed.entries += new.values()
         self.record.ledger += new.values()
         self.entries.update(new)

@@ -128,6 +128,9 @@ class Judge(typing.Protocol):
 
 
 class Exporter(typing.Protocol):
-    """`extensions`, such as `(".html",)`, lets `-o FILE` choose it."""
+    """`extensions`, such as `(".html",)`, lets `-o FILE` choose it.
+
+    A method `share`, like `export`, gives the form that leaves out prompts, replies and inputs.
+    """
 
     def export(self, record: Record) -> str | bytes: ...

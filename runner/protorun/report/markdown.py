@@ -1,7 +1,7 @@
 """The report: the protocol's template or a generic one, inside a frame that no template can omit.
 
-The frame puts headline warnings first. After the body come the ledger entries that the body did
-not print, then every warning and notice.
+The frame puts first the headline warnings, the decision and what a revision changed. After the body
+come the ledger entries that the body did not print, later questions, and every warning and notice.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from protorun.journal.overview import overview
 from protorun.journal.record import Absence, LedgerEntry, Notice, Record
 from protorun.language.templates.filters import CORE_FILTERS, Markdown
 from protorun.language.templates.render import Filters, Sandbox, TemplateError, Templates
-from protorun.report import sections
+from protorun.report import afterwards, sections
 from protorun.report.wording import translate
 from protorun.text.escape import markdown_line
 from protorun.text.outline import outline
@@ -67,11 +67,12 @@ class Body:
             headlines.append(f"{self.failure[0]} This is the generic report instead.")
         parts = [
             *(sections.headline(record, message) for message in headlines if not bare),
+            *([] if bare else [afterwards.decisions(record), afterwards.changes(record)]),
             sections.generic_body(record) if self.text is None else self.text,
             *sections.caveats([] if self.text is None else record.caveats_of_steps()),
             sections.ledger(record, [one for one in record.ledger if one.id not in self.printed]),
             sections.checks(record),
-            "" if bare else sections.about_the_run(record),
+            *([] if bare else [afterwards.follow_ups(record), sections.about_the_run(record)]),
         ]
         return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -21,10 +21,11 @@ def caveats(texts: Sequence[str]) -> list[str]:
     return [f"*{line(text)}*" for text in texts]
 
 
-def opening(record: Record) -> str:
+def opening(record: Record, changes: str = "") -> str:
     """What to read first: the answer, and all that nobody should miss beside it."""
     words, outputs = words_in(record.language), record.outputs
     parts = [headline(record, warning.message) for warning in record.warnings if warning.headline]
+    parts += [changes, f"## {words['answer']}"] if changes else []
     parts.append(markdown(outputs.get("answer")))
     if outputs.get("disagreements"):
         parts += [f"## {words['disagreements']}", markdown(outputs["disagreements"])]

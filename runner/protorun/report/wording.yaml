@@ -10,6 +10,15 @@ both:
   first_vote: ["First vote", "Premier vote", "首轮投票"]
   waiting_for: ["Waiting for", "En attente de", "等待"]
   disagreements: ["Still disputed", "Désaccords qui subsistent", "仍有分歧"]
+  since: ["Since run {}", "Depuis l’exécution {}", "与运行 {} 相比"]
+  decided: ["Decision", "Décision", "最终决定"]
+  superseded: ["superseded", "remplacée", "已被取代"]
+  follow_ups: ["Questions asked since", "Questions posées depuis", "后续提问"]
+  to_seat: ["put to {}", "posée à {}", "向 {} 提问"]
+  unanswered: ["No answer yet. The question is run {}.", "Pas encore de réponse. La question est l’exécution {}.", "尚未回答。该提问的运行编号为 {}。"]
+  no_dispute: ["None.", "Aucun.", "无。"]
+  shared: ["A model-written summary of run {}. It leaves out the brief, the other inputs and attachments, the debate itself, later questions, and all prompts and raw replies.", "Résumé, rédigé par des modèles, de l’exécution {}. Il omet l’énoncé, les autres entrées et les pièces jointes, le débat lui-même, les questions posées depuis, ainsi que toutes les invites et réponses brutes.", "这是运行 {} 的摘要，由模型撰写。其中不含任务说明、其他输入和附件、辩论过程、后续提问，以及任何提示词和原始回复。"]
+  shared_warnings: ["The run has warnings ({}), which are only in the full report.", "L’exécution comporte des avertissements ({}), qui ne figurent que dans le rapport complet.", "该运行有 {} 条警告，仅见于完整报告。"]
 
 # In the report alone.
 report:
@@ -121,6 +130,7 @@ terms:
   left_out: ["left out", "laissé de côté", "未纳入"]
   limit: ["limit", "limite", "上限"]
   lost: ["lost", "perdu", "已丢失"]
+  noted: ["noted", "noté", "已记录"]
   objections: ["objections", "objections", "异议"]
   omitted: ["omitted", "omis", "被遗漏"]
   open: ["open", "ouvert", "未解决"]

@@ -147,3 +147,28 @@ def test_a_long_brief_is_stored_once(stage, place):
     assert asyncio.run(debate.advance()).status == "completed"
     assert sum(map(len, open_store(place).read(debate.id))) < 1.5 * len(brief)
     assert brief in runner.load(debate.id).record.calls[-1].messages[0]["content"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_the_ends_of_a_journal(store, count):
+    store.create(replace(SUMMARY, run="two"), ODD_LINES[:count])
+    assert store.ends("two") == (ODD_LINES[0], ODD_LINES[count - 1])
+
+
+def test_a_debate_has_a_second_day(place, stage):
+    async def go():
+        async with Runner(store=place, plugins=stage.plugins) as runner:
+            first = runner.start("self-check", {"brief": "决定\n\n换掉燃气炉吗？"}, runtime="actor")
+            await first.advance()
+            await runner.ask("last", "Why\0?").advance()
+            runner.decide("last", "换。")
+            second = await runner.revise("last", {"brief": "决定\n\n明年再换？"}).advance()
+            assert runner.diff(first.id, second.run).outcomes["decision"] == ["换。", None]
+            assert [(run.run, run.decision) for run in runner.runs(search="燃气")] == [
+                (first.id, "换。")
+            ]
+            assert [one.status for one in first.refresh().follow_ups] == ["completed"]
+            runner.remove(first.id)
+            return [one.run for one in open_store(place).summaries()] == [second.run]
+
+    assert asyncio.run(go())

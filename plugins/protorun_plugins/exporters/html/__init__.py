@@ -16,3 +16,8 @@ class Html:
         from protorun_plugins.exporters.html.page import render_page
 
         return render_page(record)
+
+    def share(self, record: Record) -> str:
+        from protorun_plugins.exporters.html.page import render_summary
+
+        return render_summary(record)

@@ -7,13 +7,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from protorun import Record, outline, printable
+from protorun import Record, gist, outline, printable
 from protorun_plugins.exporters.html import pictures
 from protorun_plugins.exporters.html.index import Index, anchor
 from protorun_plugins.exporters.html.quotes import Quotes
 from protorun_plugins.exporters.html.repeats import Repeats
 from protorun_plugins.exporters.html.report import as_html, split_report
 from protorun_plugins.exporters.html.wording import Wording
+from protorun_plugins.exporters.sharing import small_print
 from protorun_plugins.exporters.visible import visible
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_:.-]{0,39}(?<!\.)|[A-Z]{1,3}[0-9]*")
@@ -27,12 +28,29 @@ def render_page(record: Record) -> str:
         .render(
             record=record,
             index=index,
+            changes=gist(record).changes if record.revises else "",
             t=words,
             quotes=Quotes(record),
             repeats=Repeats(record),
             report=split_report(record, words),
             votes=pictures.votes(record),
             exchanges=pictures.exchanges(index),
+        )
+    )
+    return printable(page) + "\n"
+
+
+def render_summary(record: Record) -> str:
+    """Its template is not given the record, and so cannot print more of it."""
+    page = (
+        _environment()
+        .get_template("summary.html")
+        .render(
+            said=gist(record),
+            decisions=record.decisions[-1:],
+            small_print=small_print(record),
+            language=record.language,
+            t=Wording(record),
         )
     )
     return printable(page) + "\n"

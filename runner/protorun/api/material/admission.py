@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from protorun.api.material.material import Material
+from protorun.api.material.material import LEFT_OUT, Material
 from protorun.engine.calls.redaction import Redactor
 from protorun.engine.forecast import NEVER, Forecast
 from protorun.errors import UsageError, suggest
@@ -14,7 +14,7 @@ from protorun.journal.events import StoredNotice, notice
 from protorun.language.model import AskRound, RunRound
 from protorun.text.embedded import without_embedded_files
 
-ATTACHED, LEFT_OUT = "attached", "left_out"
+ATTACHED = "attached"
 ON_A_MAP = "The files are too large for one prompt, so seats get a map of them and search the rest."
 _ADDRESSES = re.compile(r"(?:\s*+<?(?:https?://|www\.)[!-~]++)++\s*+", re.IGNORECASE)
 

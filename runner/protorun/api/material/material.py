@@ -3,8 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Self
 
 from protorun.journal.attachment import Attachment, size_of
+from protorun.journal.record import Record
+
+# The kind of notice that tells of an omission.
+LEFT_OUT = "left_out"
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,16 @@ class Material:
     omissions: list[Omission] = field(default_factory=list)
     # The paths of the files that were read, which no output may overwrite.
     files: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of_run(cls, record: Record, further: Iterable[Omission] = ()) -> Self:
+        omissions = [
+            Omission(one.where or "", one.message, is_gap)
+            for is_gap, told in ((False, record.notices), (True, record.warnings))
+            for one in told
+            if one.kind == LEFT_OUT
+        ]
+        return cls(record.attachments, [*omissions, *further])
 
     def size(self) -> str:
         images = sum(one.kind == "image" for one in self.attachments)

@@ -12,12 +12,18 @@ from protorun.cli.run.options import output_option
 @click.option(
     "--format",
     metavar="NAME",
-    help="answer, markdown, html, json, csv, sarif or a plugin's. Default: by -o, else markdown.",
+    help="answer, markdown, html, json, csv, sarif, madr or a plugin's. "
+    "Default: by -o, else markdown.",
+)
+@click.option(
+    "--share",
+    is_flag=True,
+    help="Give only the answer, the open disagreements and the decision, as html or markdown.",
 )
 @output_option
 @setup_options()
 @pass_app
-def command(app: App, run: str, format: str | None, output: Path | None) -> None:
+def command(app: App, run: str, format: str | None, share: bool, output: Path | None) -> None:
     """Write RUN as HTML, Markdown, JSON or CSV, or only its answer."""
     from protorun.cli.output_file import refuse_overwriting, save
 
@@ -28,6 +34,6 @@ def command(app: App, run: str, format: str | None, output: Path | None) -> None
             say(f"Warning: {warning.message}")
     if output:
         refuse_overwriting(app, [output], record.inputs.values())
-        save(app, record, output, format)
+        save(app, record, output, format, share=share)
     else:
-        emit(app.runner.export(record, format or "markdown"))
+        emit(app.runner.export(record, format or "markdown", share=share))

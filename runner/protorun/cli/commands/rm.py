@@ -11,11 +11,11 @@ from protorun.errors import StoreError
 @setup_options()
 @pass_app
 def command(app: App, runs: tuple[str, ...]) -> int:
-    """Delete each RUN for good. Its forks stay whole."""
+    """Delete each RUN for good, with its questions. Its forks and revisions stay whole."""
     # All are looked up first: a slip removes nothing, and `last` cannot move on to another run.
     run_ids = dict.fromkeys([app.runner.find(run, to_remove=True) for run in runs])
     code = 0
-    for run_id in run_ids:
+    for run_id in filter(app.runner.exists, run_ids):  # A question may have gone with its debate.
         try:
             say(f"Removed {app.runner.remove(run_id)}.")
         except StoreError as error:

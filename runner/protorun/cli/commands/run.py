@@ -4,8 +4,8 @@ import click
 
 from protorun.cli.app import App, pass_app
 from protorun.cli.run.options import (
-    MOST_LISTED,
     RunOptions,
+    brief_option,
     input_option,
     material_options,
     run_options,
@@ -14,13 +14,9 @@ from protorun.cli.run.options import (
 
 @click.command("run")
 @click.argument("protocol")
-@click.option(
-    "--brief",
-    "briefs",
-    multiple=True,
-    metavar="TEXT|FILE|-",
-    help="The plan or question to debate, as text or a document. Repeat it to join several. "
-    "Default: stdin.",
+@brief_option(
+    "The plan or question to debate, as text or a document. Repeat it to join several. "
+    "Default: stdin."
 )
 @material_options
 @input_option("Set another of the protocol's inputs.")
@@ -43,10 +39,10 @@ def command(
     **options: Any,
 ) -> int:
     """Run PROTOCOL, a YAML file or an installed name such as dual-llm."""
-    from protorun import Material
-    from protorun.cli.inputs import gather_inputs, runtime_options, warn_of_unread_stdin
+    from protorun.cli.inputs import gather_inputs, runtime_options
     from protorun.cli.output import say
     from protorun.cli.run.advance import advance_run
+    from protorun.cli.run.material import tell_of_material
     from protorun.cli.run.outputs import check_outputs
 
     given = RunOptions(**options)
@@ -58,13 +54,8 @@ def command(
     check_outputs(app, loaded, given, {})
     material = app.runner.gather(attach, diff)
     inputs, is_example = gather_inputs(loaded, briefs, pairs, bool(material.attachments))
-    app.sources += material.files
-    material.omissions += app.omissions
+    tell_of_material(app, material, quiet=given.quiet, in_full=dry_run)
     check_outputs(app, loaded, given, {})
-    warn_of_unread_stdin()
-    gaps = Material(omissions=[one for one in material.omissions if one.is_gap])
-    if listing := (gaps if given.quiet else material).listing(None if dry_run else MOST_LISTED):
-        say(listing)
     if dry_run:
         from protorun.cli.run.dry_run import show_dry_run
 

@@ -32,7 +32,9 @@ _LEAST_SUBJECT = 20
 @click.option("--protocol", metavar="NAME", help="Only runs of this protocol.")
 @click.option("--since", metavar="WHEN", help="Only runs started since a date, or 30m, 2h, 7d, 1w.")
 @click.option("--before", metavar="WHEN", help="Only runs started before that.")
-@click.option("--search", metavar="TEXT", help="Only runs with this in their subject or id.")
+@click.option(
+    "--search", metavar="WORDS", help="Only runs with all these words in their brief or answers."
+)
 @click.option("--limit", "-n", type=click.IntRange(1), metavar="N", help="Only the newest N.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only the ids.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
@@ -80,7 +82,8 @@ def _table(runs: list[RunSummary]) -> str:
     rows = [["RUN", "STATUS", "STARTED", "PROTOCOL", "SUBJECT"]]
     for run in runs:
         texts = map(one_line, (run.protocol, run.subject))
-        rows.append([run.run, run.status, _local(run.started), *texts])
+        status = "decided" if run.decision else run.status
+        rows.append([run.run, status, _local(run.started), *texts])
     lines = table(rows).split("\n")
     if sys.stdout.isatty():
         from protorun.cli.terminal.layout import clip

@@ -173,7 +173,8 @@ def _finish(app: App, debate: Debate, given: RunOptions) -> int:
             warnings = f" Warnings: {len(record.warnings)}." if record.warnings else ""
             say(f"Run {record.run} is finished. {usage_line(record.usage)}.{warnings}")
         if is_read_here:
-            say(f"Read the whole debate with: {app.command_line('show', record.run)}")
+            show = app.command_line("show", record.asked_of or record.run)
+            say(f"Read the whole debate with: {show}")
         if given.strict and record.warnings:
             return STRICT_WARNINGS
     return EXIT_CODES[record.status]

@@ -101,6 +101,10 @@ def input_option(help: str) -> Callable[[Command], Command]:
     )
 
 
+def brief_option(help: str) -> Callable[[Command], Command]:
+    return click.option("--brief", "briefs", multiple=True, metavar="TEXT|FILE|-", help=help)
+
+
 def jobs_option(help: str) -> Callable[[Command], Command]:
     bounds = click.IntRange(1, 1000)
     return click.option(

@@ -7,6 +7,7 @@ from rich.markdown import Markdown
 from rich.theme import Theme
 
 from protorun import Record
+from protorun.report.afterwards import changes
 from protorun.report.sections import opening
 
 _WIDEST = 100
@@ -16,4 +17,5 @@ def show_answer(record: Record) -> None:
     width = min(shutil.get_terminal_size().columns, _WIDEST)
     # rich's own style for code assumes a dark background.
     console = Console(width=width, theme=Theme({"markdown.code": "cyan"}))
-    console.print(Markdown(opening(record), hyperlinks=False, code_theme="ansi_light"), "")
+    text = opening(record, changes(record))
+    console.print(Markdown(text, hyperlinks=False, code_theme="ansi_light"), "")

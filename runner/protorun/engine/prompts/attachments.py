@@ -1,5 +1,6 @@
 """The user's files as a seat is given them, and which seat is given which."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -23,6 +24,7 @@ _MAPPED = """\
 {} files are too large to show together, so here is a map of them. Use your tools to search and \
 read them. A name does not tell you what a file says, so read what you rely on before you reply."""
 _LONGEST_MAP = 40_000
+_FILE = re.compile(r'^<quoted (?:file|map)="[^"]*">\n.*?\n</quoted>\n', re.DOTALL | re.MULTILINE)
 _IMAGE = "An image. If it did not come with this message, you cannot see it: do not guess at it."
 
 
@@ -42,6 +44,13 @@ def as_prompt(kit: Kit) -> str:
         for one in kit.whole
     )
     return "\n".join([" ".join([_OPENING, *keys]), *files, *_map(kit)])
+
+
+def without_files(prompt: str) -> str:
+    """A stored prompt, less what `as_prompt` put at its head."""
+    if not prompt.startswith(_OPENING):
+        return prompt
+    return _FILE.sub("", prompt.partition("\n")[2]).lstrip()
 
 
 def _map(kit: Kit) -> Iterator[str]:

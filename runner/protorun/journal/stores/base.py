@@ -102,6 +102,9 @@ class Store(typing.Protocol):
 
     def summaries(self) -> Iterator[RunSummary]: ...
 
+    def ends(self, run_id: str) -> tuple[bytes, bytes]:
+        """The journal's first and last whole lines."""
+
     def remove(self, run_id: str) -> None:
         """A RunBusyError if a writer has the run."""
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from protorun.errors import UsageError
@@ -121,6 +122,15 @@ class FolderStore:
         path = self._folder(run_id) / JOURNAL
         with explained("read", path):
             return path.read_bytes().split(b"\n")[start:-1]
+
+    def ends(self, run_id: str) -> tuple[bytes, bytes]:
+        path = self._folder(run_id) / JOURNAL
+        with explained("read", path), path.open("rb") as file:
+            if not os.fstat(file.fileno()).st_size:
+                return b"", b""
+            with mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+                end = data.rfind(b"\n")
+                return data[: data.find(b"\n")], data[data.rfind(b"\n", 0, end) + 1 : end]
 
     def post(self, run_id: str, line: bytes) -> None:
         path = self._folder(run_id) / NOTES

@@ -47,6 +47,9 @@ class MemoryStore:
     def read(self, run_id: str, start: int = 0) -> list[bytes]:
         return self.runs[run_id].lines[start:]
 
+    def ends(self, run_id: str) -> tuple[bytes, bytes]:
+        return self.runs[run_id].lines[0], self.runs[run_id].lines[-1]
+
     def post(self, run_id: str, line: bytes) -> None:
         self.runs[run_id].notes.append(line)
 

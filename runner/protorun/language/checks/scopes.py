@@ -176,6 +176,7 @@ class Scopes:
         failed = "labels" in self.checking.source.value and not labels
         lost = failed or self.checking.is_damaged("labels")
         run = {"id": TEXT, "protocol": TEXT, "started": TEXT, "subject": TEXT}
+        run["revises"] = ANY
         run["attachments"] = list_of(TEXT, "`run.attachments`")
         run |= {part: _recorded(part) for part in ("usage", "warnings", "notices", "tool_uses")}
         return {

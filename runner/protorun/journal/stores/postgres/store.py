@@ -188,6 +188,15 @@ class PostgresStore:
             self._require(run_id)
         return [row["line"] for row in rows]
 
+    def ends(self, run_id: str) -> tuple[bytes, bytes]:
+        statement = """
+            SELECT line FROM lines JOIN runs ON id = run
+            WHERE run = %(run)s AND number IN (0, length - 1) ORDER BY number
+        """
+        if not (rows := self._query(statement, run=run_id)):
+            self._require(run_id)
+        return rows[0]["line"], rows[-1]["line"]
+
     def post(self, run_id: str, line: bytes) -> None:
         check_run_id(run_id)
         if not self._query(_POST, run=run_id, key=uuid4(), line=line):

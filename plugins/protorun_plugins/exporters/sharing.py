@@ -1,0 +1,11 @@
+"""What the forms that leave the team have in common."""
+
+from protorun import Record, wording
+
+
+def small_print(record: Record) -> list[str]:
+    """A warning's words can quote an input or name a file, so only their number is given."""
+    words = wording(record.language, "report")
+    warnings = [words["shared_warnings"].format(len(record.warnings))] if record.warnings else []
+    about = f"{record.run} ({record.protocol}, {record.started[:10]})"
+    return [*record.caveats(), *warnings, words["shared"].format(about)]
