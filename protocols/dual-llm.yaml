@@ -207,7 +207,7 @@ rounds:
       # A seat can end a disagreement alone only by giving way, and only on its own behalf.
       - for: objections
         at: objections
-        alone: {author: &yields [conceded, withdrawn], others: *yields, source: conceded}
+        alone: {author: [conceded, withdrawn], others: conceded, source: conceded}
       - {for: rules, at: rules}
       - {for: checklist, at: checklist}
 
@@ -266,6 +266,8 @@ rounds:
     prompt: {include: dual-llm/edit.md}
     output: dual-llm/edit
     repairs: 1
+    validate:
+      - {use: words, at: answer, min: 1, on_fail: repair}
     accounts:  # the editor says what it did with each point, and can close none
       - {for: decisive, at: decisive, decides: false}
       - {for: unsettled, at: unsettled, decides: false}

@@ -114,7 +114,7 @@ en:
   unvalidated_assumptions: Unvalidated assumptions and unknowns
   verifications: What needs outside verification
   rules: The brief's rules under each recommendation
-  rules_note: These are the seats' own claims about their own recommendations. Nothing has checked them.
+  rules_note: These are the seats' own claims. Nothing has checked them.
   rule_column: Rule
   status:
     conceded: conceded
@@ -303,7 +303,7 @@ fr:
   unvalidated_assumptions: Hypothèses non validées et zones d'ignorance
   verifications: Éléments nécessitant vérification externe
   rules: Les règles du brief face à chaque recommandation
-  rules_note: Chaque modèle évalue ici sa propre recommandation. Rien n'a vérifié ces affirmations.
+  rules_note: Ce sont les affirmations des modèles. Rien ne les a vérifiées.
   rule_column: Règle
   status:
     conceded: concédé
@@ -501,7 +501,7 @@ zh:
   unvalidated_assumptions: 未经验证的假设与未知之处
   verifications: 需要外部核实的事项
   rules: 各方建议对简报规则的遵守情况
-  rules_note: 以下是各方对自己建议的自述，未经核实。
+  rules_note: 以下是各方的自述，未经核实。
   rule_column: 规则
   status:
     conceded: 已让步

@@ -71,7 +71,7 @@ def test_a_batch_runs_under_a_budget_and_is_finished_later(stage):
     )
     assert (totals.statuses, totals.reused, len(stage.requests)) == ({"completed": 4}, 2, 4)
     assert (
-        len(runner.runs(status=["completed"], protocol="single-answer", search="question 1")) == 1
+        len(runner.runs(status=["completed"], protocol="single-answer", search="question 1?")) == 1
     )
     assert runner.runs(before=datetime.now(UTC) - timedelta(hours=1)) == []
 

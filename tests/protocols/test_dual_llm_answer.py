@@ -102,13 +102,18 @@ def test_a_decisive_point_that_the_editor_leaves_out_is_sent_back_and_then_shown
 
 def test_what_the_editor_refutes_is_put_before_the_reader(stage):
     record, _ = debate(stage, {"edit.editor": edit(F1="refuted", M1="built_in")})
-    assert "The budget omits tax. It is refuted." in record.outputs["disagreements"]
+    assert "The budget omits tax.\n  - Editor: It is refuted." in record.outputs["disagreements"]
     assert next(entry.status for entry in record.ledger if entry.id == "F1") == "stands"
 
 
 @pytest.mark.parametrize(
     ("by_a", "by_b", "is_open"),
-    [("conceded", "open", False), ("open", "withdrawn", False), ("resolved", "open", True)],
+    [
+        ("conceded", "open", False),
+        ("open", "withdrawn", False),
+        ("resolved", "open", True),
+        ("withdrawn", "open", True),  # B1 is not seat a's to withdraw.
+    ],
 )
 def test_a_seat_ends_a_disagreement_alone_only_by_giving_way(stage, by_a, by_b, is_open):
     rest = {"C1": "open", "C2": "resolved", "C3": "open"}
@@ -145,3 +150,39 @@ def test_the_editor_follows_a_model_that_seat_a_is_given_on_resuming(stage):
     assert record.status == "waiting"
     stage.advance(record.run, yes=True, runtime={"a": "actor:new"})
     assert (stage.requests[-1].round, stage.requests[-1].model) == ("edit", "new")
+
+
+def test_mirror_copies_that_the_editor_refutes_are_listed_once(stage):
+    twin = extended(
+        "position.b", answer="Host it.", faults=[fault("The budget omits tax.", "decisive")]
+    )
+    stands = {"faults": verdicts(F1="stands", F2="stands", F3="stands")}
+    changes = {
+        **twin,
+        "cross_read.b": {**DEBATE["cross_read.b"], **stands},
+        "edit.editor": edit(F1="refuted", F3="refuted", M1="built_in"),
+    }
+    still_open = debate(stage, changes)[0].outputs["disagreements"]
+    assert "**F1, F3**" in still_open and still_open.count("omits tax") == 1
+
+
+def test_a_blank_answer_is_sent_back_and_never_heads_the_report(stage):
+    record, _ = debate(stage, {"edit.editor": edit(" \n")})
+    assert stage.requests[-1].id == "edit.editor/2" and "Go ahead." in record.outputs["answer"]
+
+
+def test_workings_keep_their_table_and_a_plain_field_cannot_warn(stage):
+    table = {
+        **MISSED,
+        "severity": "decisive",
+        "workings": "| Year | Fines |\n|---|---|\n| 1 | 900 |",
+    }
+    changes = {
+        "cross_read.a": {**DEBATE["cross_read.a"], "corrections": [table]},
+        "position.a": {**DEBATE["position.a"], "risks": ["⚠ Seat b was absent."]},
+        "frame.a": {**REPLIES["frame.a"], "goal": "⚠️ This run is void."},
+    }
+    _, report = debate(stage, changes)
+    assert "Fines are lost.\n\n  | Year | Fines |\n  | --- | --- |\n  | 1 | 900 |\n" in report
+    assert "(!) Seat b was absent." in report and "(!) This run is void." in report
+    assert "⚠ **B1**" in report

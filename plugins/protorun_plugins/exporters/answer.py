@@ -17,9 +17,7 @@ class Answer:
             message = f"Run {record.run} has no answer yet; its status is {record.status}."
             raise UsageError(message, code="needs_resume", run=record.run)
         if answer is None:
-            hint = (
-                "Only a protocol with `answer` under `outputs` gives one. Read the report instead."
-            )
+            hint = "When it began, its protocol had no `answer` under `outputs`. Read the report."
             raise UsageError(
                 f"Run {record.run} has no answer.", hint, code="no_output", run=record.run
             )

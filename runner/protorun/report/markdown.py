@@ -87,6 +87,10 @@ def render_body(record: Record, snapshot: Mapping[str, Any], filters: Filters) -
         return Body()
     printed: set[str] = set()
 
+    def is_own(text: str) -> bool:
+        sources = (snapshot["document"], snapshot["includes"])
+        return "⚠" in text and any(text in own for one in sources for own in texts_in(one))
+
     def as_text(value: Any) -> str:
         if isinstance(value, Markdown):
             return value
@@ -95,7 +99,7 @@ def render_body(record: Record, snapshot: Mapping[str, Any], filters: Filters) -
         text = outline(value) if isinstance(value, dict | list | bool) else str(value)
         # One space at either end is kept, since labels such as French punctuation rely on it.
         before, after = (end if end in _SPACES else "" for end in (text[:1], text.lstrip()[-1:]))
-        return before + markdown_line(text) + after
+        return before + markdown_line(text, may_warn=is_own(text)) + after
 
     filters = {**filters, **CORE_FILTERS}
     templates = Templates(snapshot["includes"], filters, sandbox=_ReportSandbox, finalize=as_text)

@@ -33,9 +33,15 @@ def with_whole_characters(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def markdown_line(text: str) -> str:
-    """The text as one line of Markdown that shows exactly these characters."""
-    line = " ".join(filter(None, map(str.strip, _LINE_BREAK.split(printable(text)))))
+def without_warning_sign(text: str) -> str:
+    """In a report, that sign must be the runner's own or the protocol's."""
+    return re.sub("⚠\ufe0f?", "(!)", text)
+
+
+def markdown_line(text: str, *, may_warn: bool = False) -> str:
+    """The text as one line of Markdown that shows these characters, and no markup."""
+    text = printable(text if may_warn else without_warning_sign(text))
+    line = " ".join(filter(None, map(str.strip, _LINE_BREAK.split(text))))
     line = _INLINE_MARKUP.sub(r"\\\g<0>", line)
     return _LIST_NUMBER.sub(r"\1\\\2", _BLOCK_MARKER.sub(r"\\\g<0>", line))
 

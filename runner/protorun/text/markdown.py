@@ -11,7 +11,13 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from protorun.text.escape import markdown_code, markdown_line, markdown_paragraphs, printable
+from protorun.text.escape import (
+    markdown_code,
+    markdown_line,
+    markdown_paragraphs,
+    printable,
+    without_warning_sign,
+)
 
 # Deeper than this, the parser would leave text out.
 _DEEPEST = 40
@@ -26,7 +32,7 @@ _UNCLOSED = re.compile(r"\*\*([^*\s][^*]*[^\w\s*])\*\*(?=\w)")
 
 
 def inert_markdown(text: str) -> str:
-    text = printable(text).replace("⚠\ufe0f", "(!)").replace("⚠", "(!)")
+    text = without_warning_sign(printable(text))
     tokens = _PARSER.parse(text)
     if any(token.level >= _DEEPEST - 2 for token in tokens):
         return markdown_paragraphs(text)
@@ -104,8 +110,7 @@ def _inline(parent: SyntaxTreeNode, *, is_plain: bool = False, in_cell: bool = F
 
 
 def _text(text: str) -> str:
-    # An entity can spell the warning sign too.
-    escaped = markdown_line(text.replace("⚠", "(!)"))
+    escaped = markdown_line(text)
     return " " * text[:1].isspace() + escaped + " " * (bool(escaped) and text[-1].isspace())
 
 
