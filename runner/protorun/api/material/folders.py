@@ -44,7 +44,8 @@ def _fault(link: Path, top: Path, rules: Ignores) -> LeftOut | None:
         return LeftOut(OUTSIDE)
     if os.path.isdir(target):
         return LeftOut("It is a link to a folder.")
-    if not os.path.isfile(target):
+    # Asked of the link: past a loop of links, `realpath` goes by the spelling alone.
+    if not os.path.isfile(link):
         return LeftOut("It is a link that leads to no file.")
     if is_ignored(target, top, rules):
         return LeftOut("It is a link to a file that git ignores.")

@@ -12,7 +12,7 @@ from protorun.api.material.changes import ChangeReader
 from protorun.api.material.material import Material, Omission
 from protorun.api.material.names import readable, unique
 from protorun.api.material.privacy import Privacy
-from protorun.api.material.revisions import list_changes, open_repository
+from protorun.api.material.revisions import list_changes, open_repository, require_own_history
 from protorun.api.material.screening import LeftOut
 from protorun.api.material.selection import Selection, select
 from protorun.api.material.size import too_long, too_many
@@ -29,18 +29,21 @@ def gather(
     diff: str | None,
     registry: Registry,
     folder: Path | None = None,
+    is_confined: bool = False,
 ) -> Material:
     """Read each `[SEAT[,SEAT]=]FILE|FOLDER|GLOB`, and the diff, as seen from `folder`.
+
+    If `is_confined`, nothing outside the folder is read.
 
     Raises:
         UsageError: A name or the diff gives nothing, or the whole is past a limit.
     """
     folder = (folder or Path()).absolute()
-    selections = [select(name, folder) for name in names]
+    selections = [select(name, folder, is_confined) for name in names]
     found = [(selection, candidates_of(selection, folder)) for selection in selections]
     gathering = _Gathering(found, registry)
     if diff is not None:
-        gathering.add_diff(diff, folder)
+        gathering.add_diff(diff, folder, is_confined)
     gathering.add_files()
     for selection, candidates in found:
         gathering.require_some(selection, candidates)
@@ -65,8 +68,10 @@ class _Gathering:
                 first = self._files.setdefault(one.real, one)
                 self._files[one.real] = max(first, one, key=_insistence)
 
-    def add_diff(self, diff: str, folder: Path) -> None:
+    def add_diff(self, diff: str, folder: Path, is_confined: bool) -> None:
         with closing(open_repository(folder)) as repository:
+            if is_confined:
+                require_own_history(repository, folder)
             changes = list_changes(repository, diff)
             certain = [one.path for one in changes if not (one.old and one.new) or one.new.blob]
             if len(certain) > MAX_ATTACHED_FILES:

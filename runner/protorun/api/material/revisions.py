@@ -49,6 +49,25 @@ def open_repository(folder: Path) -> Repository:
     return repository
 
 
+def require_own_history(repository: Repository, folder: Path) -> None:
+    """A `.git` file or link can lead to any repository on the machine."""
+    top = folder.resolve()
+    own, common = (
+        (repository.root / (repository.answer("rev-parse", option) or os.sep)).resolve()
+        for option in ("--git-dir", "--git-common-dir")
+    )
+    if own.is_relative_to(top):
+        objects = (common / "objects").resolve()
+        is_own = objects.is_relative_to(top) and not os.path.lexists(objects / "info/alternates")
+    elif own != common and os.path.isfile(own / "gitdir"):  # A linked worktree is named there.
+        is_own = (own / os.fsdecode((own / "gitdir").read_bytes()).strip()).resolve().parent == top
+    else:  # So is a submodule, in its configuration.
+        is_own = (own / (repository.answer("config", "core.worktree") or ".")).resolve() == top
+    if repository.root != top or not is_own:
+        message = f"The git repository reaches outside {folder}, so its diff cannot be attached."
+        raise UsageError(message, "Attach the changed files instead.", code="outside_folder")
+
+
 def list_changes(repository: Repository, diff: str) -> list[Change]:
     if not diff.strip():
         hint = "Give HEAD for what is not committed yet, or main...HEAD for a branch."

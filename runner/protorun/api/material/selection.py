@@ -47,7 +47,7 @@ class Selection:
         return reached
 
 
-def select(name: str | os.PathLike[str], folder: Path) -> Selection:
+def select(name: str | os.PathLike[str], folder: Path, is_confined: bool) -> Selection:
     text = os.fspath(name)
     seats: tuple[str, ...] = ()
     # A folder such as `year=2026` may begin a pattern.
@@ -58,17 +58,25 @@ def select(name: str | os.PathLike[str], folder: Path) -> Selection:
     if not text or "\0" in text:
         raise UsageError(f"`{readable(os.fspath(name))}` names no file.", "Give a path to attach.")
     path = folder / (text if os.path.lexists(folder / text) else os.path.expanduser(text))
+    base = next((one for one in path.parents if os.path.isdir(one)), folder)
+    if is_confined:  # Before any message can tell what lies outside.
+        _require_within(folder, path if os.path.lexists(path) else base, said)
     if not os.path.lexists(path):
         if _ADDRESS.match(text):
             hint = "Download it, or clone the repository, and attach the copy."
             raise UsageError(f"{said} is an address, and protorun fetches nothing.", hint)
-        base = next((one for one in path.parents if os.path.isdir(one)), folder)
         pattern = path.parts[len(base.parts) :]
         if isinstance(name, str) and any(map(_WILDCARD.search, pattern)):
             pattern += ("*",) * text.endswith("/")
             return Selection(said, seats, base, base.resolve(), pattern)
     is_file = _is_file(path, said)
     return Selection(said, seats, path, path.resolve(), is_file=is_file)
+
+
+def _require_within(folder: Path, path: Path, said: str) -> None:
+    if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
+        message = f"{said} is outside {folder}, and only files below that can be attached."
+        raise UsageError(message, "Copy it into that folder.", code="outside_folder")
 
 
 def _seats(text: str) -> tuple[str, ...]:
