@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from protorun.api.spending.batch_budget import BatchBudget
-from protorun.engine.calls.budget import STOPPED_AT, AllOf, Budget, Limits, subject, used
+from protorun.engine.calls.budget import STOPPED_AT, AllOf, Budget, Ceiling, Limits, subject, used
 from protorun.errors import RunBusyError
 from protorun.journal.events import StoredNotice, notice
 from protorun.journal.journal import Journal
@@ -46,17 +46,20 @@ def _spending(journal: Journal, given: Budget, default: Limits) -> Spending:
         # Repeating a batch is no decision about any one run, so it lifts nothing.
         own |= default
         return Spending(AllOf(Budget()._set(own), given), _kept(own), _kept(given._limits))
-    of_batch = {k: v for k, v in (options.batch_limits or {}).items() if k not in given._limits}
-    own = {name: limit for name, limit in own.items() if name not in given._limits}
+    new = {} if given.ceiling else given._limits
+    of_batch = {k: v for k, v in (options.batch_limits or {}).items() if k not in new}
+    own = {name: limit for name, limit in own.items() if name not in new}
     batch, notices = BatchBudget(), list[StoredNotice]()
     batch.take_up(journal.store, state.record.tags.get("batch", ""), of_batch)
-    if stopped_at := STOPPED_AT.get(state.stopped_by or ""):
+    if given.ceiling:
+        given = Ceiling(given)
+    elif stopped_at := STOPPED_AT.get(state.stopped_by or ""):
         notices += _lift(own, state.paid, stopped_at - of_batch.keys())
         notices += _lift(of_batch, batch.spent, stopped_at)
     budget = AllOf(Budget()._set(own), given, *([batch._set(of_batch)] if of_batch else []))
     # Once a run has had limits, having none is a choice that the default must not undo.
     had_limits = bool(default) or options.limits is not None
-    limits = _kept({**own, **given._limits}) or ({} if had_limits else None)
+    limits = _kept({**own, **new}) or ({} if had_limits else None)
     return Spending(budget, limits, _kept(of_batch), notices or None)
 
 

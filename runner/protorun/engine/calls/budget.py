@@ -48,12 +48,16 @@ class Budget:
 
     A call starts only if those under way, each at its own estimate, leave something over. So a
     limit on tokens or cost is passed by the last call alone.
+
+    A `ceiling` holds beside each run's own limits. It replaces and lifts none of them, no run
+    remembers it, and it counts only what is spent under it.
     """
 
     _: KW_ONLY
     max_calls: int | None = None
     max_tokens: int | None = None
     max_cost: float | None = None
+    ceiling: bool = False
     spent: Usage = field(default_factory=Usage, init=False)
     _under_way: set[Claim] = field(default_factory=set, init=False, repr=False)
     _waiting: list[asyncio.Future[None]] = field(default_factory=list, init=False, repr=False)
@@ -131,6 +135,20 @@ class AllOf(Budget):
     def _met(self, fault: ProtorunError) -> None:
         for budget in self._budgets:
             budget._met(fault)
+
+
+class Ceiling(AllOf):
+    """A stop here has a code of its own, so that a resume lifts none of the run's limits."""
+
+    def _include(self, state: RunState) -> None:
+        pass
+
+    async def _reserve(self, claim: Claim) -> None:
+        try:
+            await super()._reserve(claim)
+        except BudgetError as error:
+            hint = "That limit is shared with other runs. This run does not keep it."
+            raise BudgetError(error.message, hint, code="ceiling") from None
 
 
 def subject(name: str) -> str:
