@@ -1,0 +1,38 @@
+"""What the agent can choose from."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from protorun import Protocol, Runner, UsageError
+from protorun_plugins.commands.background import NOT_STARTED_ALONE
+from protorun_plugins.commands.mcp.fitting import ROOM, shortened, size
+from protorun_plugins.commands.mcp.permissions import runtime_choices
+
+
+def overview(runner: Runner, folder: Path, allowance: str) -> str:
+    found, runtimes = runner.diagnose(), runtime_choices(runner)
+    usual = [f"{choice} for the seat {seat}" for seat, choice in found.seats.items()]
+    setup = [
+        f"Runtimes that you may choose: {', '.join(runtimes) or 'none'}.",
+        f"Without a choice: {'; '.join([*usual, found.default])}.",
+        *(f"Problem: {problem}" for problem in found.problems),
+        allowance,
+        f"Files can be attached from below {folder}.",
+    ]
+    protocols = [one for one in runner.protocols() if one.name not in NOT_STARTED_ALONE]
+    lines = [f"- {one.name}: {one.problem or one.description or one.title}" for one in protocols]
+    if size("\n".join([*lines, *setup])) > ROOM:
+        lines = [shortened(", ".join(one.name for one in protocols), ROOM // 2)]
+    return "\n".join(["Protocols:", *lines, "", *setup])
+
+
+def details(runner: Runner, protocol: Protocol) -> str:
+    lines = [f"{protocol.name}: {protocol.description or protocol.title}".strip(), "", "Inputs:"]
+    for name, one in protocol.inputs.items():
+        schema = json.dumps(one.schema, ensure_ascii=False)
+        lines.append(f"- {name}{' (required)' * one.required}: {schema}")
+    lines += ["", f"Seats and groups: {', '.join(protocol.seats)}."]
+    with suppress(UsageError):  # It may depend on an input.
+        lines.append(runner.estimate(protocol))
+    return "\n".join(lines)
