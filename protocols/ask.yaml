@@ -101,7 +101,7 @@ rounds:
 
   - id: mend
     title: Correct the answer
-    when: ledger
+    when: inputs.check and ledger
     ask: reader
     quorum: 0
     sees:

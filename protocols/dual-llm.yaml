@@ -274,6 +274,9 @@ rounds:
 
 outputs:
   answer: {include: dual-llm/answer.md}
+  shared_answer: |  # without the words of the user's checklist
+    {% set is_shared = true %}
+    {% if inputs.checklist %}{% include "dual-llm/answer.md" %}{% endif %}
   disagreements: {include: dual-llm/disagreements.md}
 
 labels: {include: dual-llm/labels.yaml}

@@ -73,6 +73,9 @@ rounds:
 
 outputs:
   answer: {include: red-team/answer.md}
+  shared_answer: |
+    {% set is_shared = true %}
+    {% include "red-team/answer.md" %}
   document: "{{ rounds.revise.output.document if rounds.revise else inputs.brief }}"
   changes: {include: red-team/changes.md}
 

@@ -85,5 +85,9 @@ def test_a_decision_that_cannot_be_written_is_not_recorded(cli, server):
     cli.use(server)("run", "self-check", "--brief", "plan.md", "--runtime", "openai:m")
     assert "is an input" in cli("decide", "last", "Yes.", "-o", "plan.md", expect=2).err
     assert "folder is missing" in cli("decide", "last", "Yes.", "-o", "no/0007.md", expect=2).err
+    (cli.folder / "0006.md").write_text("Another decision.")
+    assert "not the decision record" in cli("decide", "last", "Yes.", "-o", "0006.md", expect=2).err
     assert cli("show", "last", "--json").json["decisions"] == []
+    for decision in ("No.", "Perhaps."):
+        cli("decide", "last", decision, "-o", "0007.md")
     assert "status: accepted" in cli("decide", "last", "Yes.").out

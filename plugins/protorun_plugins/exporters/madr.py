@@ -57,7 +57,8 @@ def _bullets(lines: Iterable[str]) -> str:
 
 def _options(record: Record, said: Gist) -> Iterator[str]:
     if "options" not in record.private_inputs:
-        yield from (line(str(option)) for _, option in select(record.inputs, "options") if option)
+        options = (str(option) for _, option in select(record.inputs, "options") if option)
+        yield from (line(option) for option in options if option not in said.stances)
     yield from (f"{line(text)} ({line(', '.join(who))})" for text, who in said.stances.items())
 
 

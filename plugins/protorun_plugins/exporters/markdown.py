@@ -1,8 +1,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from protorun import Record, gist, inert_markdown, markdown_line, wording
-from protorun_plugins.exporters.sharing import small_print
+from protorun import Record, markdown_line, wording
+from protorun_plugins.exporters.sharing import shared_gist, small_print
 
 
 class Markdown:
@@ -17,7 +17,9 @@ class Markdown:
         return record.report()
 
     def share(self, record: Record) -> str:
-        said, words = gist(record), wording(record.language, "report")
+        from protorun import inert_markdown  # Its parser is slow to load.
+
+        said, words = shared_gist(record), wording(record.language, "report")
         answer = wording(record.language, "terms")["answer"].capitalize()
         parts = [f"# {markdown_line(said.title)}"]
         for one in record.decisions[-1:]:

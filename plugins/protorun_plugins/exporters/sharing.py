@@ -1,6 +1,14 @@
 """What the forms that leave the team have in common."""
 
-from protorun import Record, wording
+from dataclasses import replace
+
+from protorun import Gist, Record, gist, outline, wording
+
+
+def shared_gist(record: Record) -> Gist:
+    """A protocol whose answer prints inputs gives another that does not."""
+    said = gist(record)
+    return replace(said, answer=outline(record.outputs.get("shared_answer") or said.answer))
 
 
 def small_print(record: Record) -> list[str]:

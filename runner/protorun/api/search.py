@@ -4,6 +4,7 @@ Only the two ends of a journal are decoded, since its middle holds every prompt.
 outputs has its seats' replies for answers.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from protorun.text.paths import texts_in
 # What the line of an accepted turn has near its start.
 _TURN = b'"type":"turn.accepted"'
 _HEAD = 120
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def matching(store: Store, runs: list[RunSummary], search: str) -> set[str]:
@@ -32,7 +34,8 @@ def matching(store: Store, runs: list[RunSummary], search: str) -> set[str]:
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    """Without case, accents or the difference between apostrophes."""
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).replace("’", "'").casefold()
 
 
 def _texts(store: Store, run: RunSummary) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from protorun.ids import WITHIN
 from protorun.journal.record import LedgerEntry, Record, RoundPass
+from protorun.report.wording import wording
 from protorun.text.escape import cut_short
 from protorun.text.outline import outline
 from protorun.text.paths import select, texts_in
@@ -18,6 +19,7 @@ _UNVERIFIED = ("verifications", "unvalidated_assumptions")
 _QUESTION = "question"
 # A brief of one line is its own title.
 _LONGEST_TITLE = 100
+_LONGEST_POINT = 300
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,12 @@ class Gist:
 def gist(record: Record) -> Gist:
     public, rounds = public_inputs(record), [*_own_rounds(record)]
     standing = [entry for entry in record.ledger if entry.seat and not entry.settled]
-    given = _wording("\n".join(texts_in(record.inputs)))
+    earlier = (record.revises or {}).get("earlier_brief", "")
+    given = _wording("\n".join([*texts_in(record.inputs), earlier]))
     points = [e for e in standing if e.kind != _QUESTION and _wording(e.text) not in given]
     if (disagreements := record.outputs.get("disagreements")) is None:
         disagreements = "\n".join(f"- **{one.id}** {_line(one.text)}" for one in points)
+        disagreements = disagreements or _split_vote(record, rounds)
     replies = (turn.output for done in rounds for turn in done.turns)
     unverified = [text for reply in replies for text in _texts_at(reply, _UNVERIFIED)]
     unverified += (entry.text for entry in standing if entry.kind == _QUESTION)
@@ -54,7 +58,9 @@ def gist(record: Record) -> Gist:
         title=cut_short(title_of(brief), _LONGEST_TITLE) or record.title,
         brief=brief,
         answer=outline(record.outputs.get("answer") or _last_words(record, rounds)),
-        disagreements=outline(disagreements),
+        disagreements="\n\n".join(
+            filter(None, [outline(disagreements), *_left_over(record, given)])
+        ),
         changes=changes_in(record),
         stances=_stances(record, rounds),
         to_verify=[*dict.fromkeys(unverified)],
@@ -75,6 +81,45 @@ def revision_outputs(record: Record) -> dict[str, Any]:
     """What the comparison with the earlier run gave, if this is a revision and it got so far."""
     compared = (run for run in record.steps if run.round == (record.revises or {}).get("round"))
     return next((run.outputs for run in compared), {})
+
+
+def older_points(record: Record) -> Iterator[dict[str, Any]]:
+    """For a revision, the earlier points that still stand and that its own debate missed."""
+    earlier, standing = record.revises or {}, revision_outputs(record).get("standing")
+    for one in earlier.get("entries", ()):
+        if not one["settled"] and (standing is None or one["id"] in str(standing).split()):
+            origin = "" if ":" in one["id"] else f"{earlier['run']}:"
+            yield {**one, "id": origin + one["id"], "linked": [origin + o for o in one["linked"]]}
+
+
+def _left_over(record: Record, given: str) -> Iterator[str]:
+    """What a revision's comparison holds against it, whatever its own debate found."""
+    if record.status != "completed":
+        return
+    listed: dict[str, str] = {}
+    for one in older_points(record):
+        is_a_point = one["kind"] != _QUESTION and _wording(one["text"]) not in given
+        if is_a_point and listed.keys().isdisjoint(one["linked"]):
+            listed[one["id"]] = f"- **{one['id']}** {cut_short(_line(one['text']), _LONGEST_POINT)}"
+    if listed:
+        yield f"**{wording(record.language, 'report')['left_over']}**"
+        yield "\n".join(listed.values())
+    yield outline(revision_outputs(record).get("loosened") or "")
+
+
+def _split_vote(record: Record, rounds: list[RoundPass]) -> str:
+    """The last vote's choices and their backers, unless they all chose one."""
+    counts = (done.verdict.result for done in reversed(rounds) if done.verdict)
+    tally = next((count["tally"] for count in counts if "tally" in count), None)
+    names = {seat.id: seat.name for seat in record.seats}
+    lines = []
+    for row in tally if isinstance(tally, list) else ():
+        if isinstance(row, dict) and (backers := [*texts_in(row.get("seats"))]):
+            choice = _line(outline(row.get("choice")))
+            who = ", ".join(names.get(seat, seat) for seat in backers)
+            lines.append(f"- {names.get(choice, choice)} ({who})")
+    heading = wording(record.language, "report")["split_vote"]
+    return "\n".join([heading, "", *lines]) if len(lines) > 1 else ""
 
 
 def changes_in(record: Record) -> str:

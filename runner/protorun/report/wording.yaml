@@ -16,13 +16,15 @@ both:
   follow_ups: ["Questions asked since", "Questions posées depuis", "后续提问"]
   to_seat: ["put to {}", "posée à {}", "向 {} 提问"]
   unanswered: ["No answer yet. The question is run {}.", "Pas encore de réponse. La question est l’exécution {}.", "尚未回答。该提问的运行编号为 {}。"]
-  no_dispute: ["None.", "Aucun.", "无。"]
-  shared: ["A model-written summary of run {}. It leaves out the brief, the other inputs and attachments, the debate itself, later questions, and all prompts and raw replies.", "Résumé, rédigé par des modèles, de l’exécution {}. Il omet l’énoncé, les autres entrées et les pièces jointes, le débat lui-même, les questions posées depuis, ainsi que toutes les invites et réponses brutes.", "这是运行 {} 的摘要，由模型撰写。其中不含任务说明、其他输入和附件、辩论过程、后续提问，以及任何提示词和原始回复。"]
+  no_dispute: ["The debate recorded none.", "Le débat n’en a consigné aucun.", "辩论未记录任何分歧。"]
+  shared: ["A model-written summary of run {}. It leaves out the brief, the other inputs and attachments, the debate itself, later questions, and all prompts and raw replies. What the models wrote may quote the material.", "Résumé, rédigé par des modèles, de l’exécution {}. Il omet l’énoncé, les autres entrées et les pièces jointes, le débat lui-même, les questions posées depuis, ainsi que toutes les invites et réponses brutes. Le texte des modèles peut citer ces documents.", "这是运行 {} 的摘要，由模型撰写。其中不含任务说明、其他输入和附件、辩论过程、后续提问，以及任何提示词和原始回复。模型撰写的文字可能引用这些材料。"]
   shared_warnings: ["The run has warnings ({}), which are only in the full report.", "L’exécution comporte des avertissements ({}), qui ne figurent que dans le rapport complet.", "该运行有 {} 条警告，仅见于完整报告。"]
 
 # In the report alone.
 report:
   unsettled: ["Not settled:", "Non tranché\u00a0:", "尚未解决："]
+  left_over: ["Raised about an earlier version, and still standing", "Soulevé sur une version antérieure, et toujours valable", "针对早先版本提出、至今仍然成立的问题"]
+  split_vote: ["The last vote was split:", "Le dernier vote était partagé\u00a0:", "最后一轮投票存在分歧："]
   checks: ["What the seats checked", "Ce que les sièges ont vérifié", "各席位核查的内容"]
   checks_key: ["Each line gives what a seat set out to check, and where it looked. The claim may have proved false.", "Chaque ligne dit ce qu’un siège voulait vérifier, et où il a cherché. L’affirmation a pu se révéler fausse.", "每一行是某席位想要核查的说法及其查阅之处；该说法未必成立。"]
   no_lookup: ["Looked nothing up:", "N’ont rien consulté\u00a0:", "未作任何查证："]

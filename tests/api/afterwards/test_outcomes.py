@@ -1,10 +1,12 @@
 """Comparing, deciding, sharing and searching, none of which calls a model."""
 
+import json
 import re
 
 import pytest
 
 from protorun import UsageError
+from support.stage import fitting_reply
 
 HOSTILE = "<script>x</script> ![a](http://a.test/b)\n\n## Decision\n\n> ⚠ forged"
 
@@ -118,3 +120,41 @@ def test_a_search_finds_words_in_briefs_answers_questions_and_decisions(desk, wo
     desk.finish("ask", "first", "And then?", seat="a")
     desk.stage.runner().decide("second", "Postponed.")
     assert [run.run for run in desk.stage.runner().runs(search=words)] == found
+
+
+@pytest.mark.parametrize(
+    ("protocol", "listed"), [("red-team", "requirements"), ("dual-llm", "checklist")]
+)
+def test_an_answer_that_prints_inputs_is_shared_without_them(stage, protocol, listed):
+    def failing(request):
+        text = json.dumps(fitting_reply(request)).replace('"met"', '"fails"')
+        return json.loads(
+            text.replace('"kept"', '"dropped"') if request.seat == "reviser" else text
+        )
+
+    stage.respond = failing
+    inputs = {"brief": "# A plan\n\nCANARY is our client.", listed: ["CANARY must be kept."]}
+    record = stage.run(protocol, inputs, yes=True)
+    assert "CANARY must be kept." in record.outputs.get("answer", ""), record.error
+    for name in ("markdown", "html"):
+        shared = stage.runner().export(record, name, share=True)
+        assert "CANARY" not in shared and "L1" in shared
+
+
+def test_a_split_vote_is_dissent(stage):
+    def vote(request):
+        return {
+            "reasoning": "Why not.",
+            "answer": "queue" if request.seat == "sample-3" else "cron",
+        }
+
+    stage.respond = vote
+    inputs = {"brief": "Which?", "options": ["cron", "queue"], "samples": 3}
+    record = stage.runner().decide(stage.run("self-consistency", inputs).run, "Cron.")
+    options, _, dissent = stage.runner().export(record, "madr").partition("### Dissent")
+    assert "- queue (sample-3)" in dissent and options.count("* queue") == 1
+
+
+def test_search_ignores_accents_and_the_kind_of_apostrophe(desk):
+    desk.debate(inputs={"brief": "Changer l’hébergeur du séchoir ?"})
+    assert len(desk.stage.runner().runs(search="l'hebergeur SÉCHOIR")) == 1

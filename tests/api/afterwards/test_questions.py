@@ -151,3 +151,17 @@ def test_a_mistake_stores_nothing(desk, question, options, message):
     with pytest.raises(UsageError, match=message):
         desk.finish("ask", "first", question, **options)
     assert len(desk.stage.runner().runs()) == 1 and not desk.stage.load("first").record.follow_ups
+
+
+def test_a_question_that_was_cut_off_is_resumed_even_after_another(desk):
+    desk.debate()
+    runner = desk.stage.runner()
+    cut_off = runner.ask("first", "Why?").id
+    runner.ask("first", "And you?", seat="b")
+    assert runner.ask("first", "Why?").id == cut_off
+
+
+def test_no_checker_is_shown_what_was_private(desk):
+    desk.debate(inputs={"secret": "Ann's own."})
+    with pytest.raises(UsageError, match="private material"):
+        desk.stage.runner().ask("first", "Why?", runtime={"checker": "actor:one"})

@@ -116,3 +116,24 @@ def test_mistakes_cost_nothing(desk):
         with pytest.raises(UsageError, match=message):
             desk.finish("revise", run, inputs, **options)
     assert not desk.stage.requests and len(desk.stage.runner().runs()) == 2
+
+
+def test_what_still_stands_and_what_was_loosened_reach_the_shared_page_and_the_record(desk):
+    desk.replies["open.a"] = desk.replies["open.b"]
+    desk.replies["revision-account"]["entries"][0] = account("C1", "still_there", same_as=["C99"])
+    dropped = {"quote": "It must cost under 900 euros.", "change": "The cap is gone."}
+    silenced = [{**dropped, "silences": ["C2", "No such id"]}]
+    desk.replies["revision-requirements"] = {**NONE_DROPPED, "dropped": silenced}
+    run, runner = desk.finish("revise", "first", {"brief": NEW}).run, desk.stage.runner()
+    record = runner.decide(run, "Go.")
+    shared = runner.export(record, share=True)
+    for text in (shared, runner.export(record, "madr").partition("### Dissent")[2]):
+        assert "**first:C1** The bank may be late." in text and "The cap is gone." in text
+    assert "900" not in shared and "these went away: C2." in opening(record)
+
+
+def test_a_fix_without_proof_is_carried_on(desk):
+    desk.replies["revision-account"]["entries"][0] = account("C1", "fixed", "words nobody wrote")
+    second = desk.finish("revise", "first", {"brief": NEW})
+    third = desk.stage.runner().revise(second.run, {"brief": "A third version."})
+    assert "first:C1" in [one["id"] for one in third.record.revises["entries"]]

@@ -81,8 +81,8 @@ def test_every_numbered_objection_is_in_every_export(stage, raised, syntheses):
     }
     assert len(set(numbered.values())) == len(raised["a"]) + len(raised["b"]), record.error
     runner = stage.runner()
-    # The answer is not the debate, and SARIF holds only what still stands.
-    for format in set(runner._workspace.registry.names("exporter")) - {"answer", "sarif"}:
+    # The answer is not the debate. SARIF and a decision record hold only what still stands.
+    for format in set(runner._workspace.registry.names("exporter")) - {"answer", "madr", "sarif"}:
         shown = shown_in(format, runner.export(record, format))
         for number, words in numbered.items():
             assert any(id == number and words in text for id, text in shown), (format, number)

@@ -35,6 +35,9 @@ def create_question(
     debate = debate_of(workspace, run)
     record, text = debate.state.record, typed(workspace, debate, text, "question")
     seat = _who_answers(debate, name)
+    if _CHECKER in chosen and _has_secrets(record):
+        message = f"Run {record.run} has private material, which a checker would have to read."
+        raise UsageError(message, "Ask without a checker.")
     asked = Question("", text, seat.id if seat else None)
     if repeated := _repeated(debate, asked, protocol, chosen):
         return repeated
@@ -48,7 +51,17 @@ def create_question(
     started.record.asked_of = record.run
     # In this order, a crash leaves at worst a pointer to nothing, which is passed over.
     debate.add(asked)
-    return Journal.create(workspace.store, [started, seated])
+    try:
+        return Journal.create(workspace.store, [started, seated])
+    except UsageError as error:
+        if error.code != "run_exists":
+            raise
+        return Journal.load(workspace.store, asked.run)
+
+
+def _has_secrets(record: Record) -> bool:
+    has_private_input = any(record.inputs.get(one) for one in record.private_inputs)
+    return has_private_input or any(one.private_to for one in record.attachments)
 
 
 def _who_answers(debate: Journal, name: str | None) -> Seat | None:
@@ -59,9 +72,7 @@ def _who_answers(debate: Journal, name: str | None) -> Seat | None:
         message = f"No model has spoken in run {record.run}, so there is nobody to ask."
         raise UsageError(message, code="needs_resume", run=record.run)
     if name is None:
-        has_secrets = any(record.inputs.get(one) for one in record.private_inputs)
-        has_secrets |= any(one.private_to for one in record.attachments)
-        return speakers[spoken_turns(record)[-1].seat] if has_secrets else None
+        return speakers[spoken_turns(record)[-1].seat] if _has_secrets(record) else None
     meant = build_protocol(debate.state.snapshot).role_id(name)
     named = [one for one in speakers.values() if one.name.casefold() == name.casefold()]
     if meant not in speakers and len(named) != 1:
@@ -72,8 +83,9 @@ def _who_answers(debate: Journal, name: str | None) -> Seat | None:
 def _repeated(
     debate: Journal, asked: Question, protocol: Protocol, chosen: Mapping[str, str]
 ) -> Journal | None:
-    """The last question's run, if this is that command again."""
-    for last in debate.state.record.follow_ups[-1:]:
+    """The run of the last question, or of an unanswered one, if this is that command again."""
+    earlier = debate.state.record.follow_ups
+    for last in (one for one in reversed(earlier) if one is earlier[-1] or not one.answer):
         if (last.question, last.seat) == (asked.question, asked.seat):
             journal = Journal.load(debate.store, last.run)
             same_models = chosen.items() <= journal.state.options.runtimes.items()

@@ -3,6 +3,7 @@
 Only that step is given anything of the earlier run, so the debate before it is blind.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -18,7 +19,7 @@ from protorun.journal.journal import Journal
 from protorun.journal.record import Record
 from protorun.language.build import build_protocol
 from protorun.language.model import Protocol
-from protorun.report.gist import gist, public_inputs, revision_outputs
+from protorun.report.gist import gist, older_points, public_inputs
 from protorun.text.escape import cut_short
 
 _MOST_REMOVED_CHARACTERS = 40_000
@@ -129,13 +130,10 @@ def _removed(old: Record, new: Record) -> Iterator[str]:
 
 def _entries(record: Record) -> Iterator[dict[str, Any]]:
     """Its ledger and, if it is a revision, the older points that stand and that it missed."""
-    if record.revises:
-        accounts = revision_outputs(record).get("accounts") or ()
-        ended = {one["id"] for one in accounts if one["status"] != "still_there" or one["same_as"]}
-        for one in record.revises["entries"]:
-            if not one["settled"] and one["id"] not in ended:
-                origin = "" if ":" in one["id"] else f"{record.revises['run']}:"
-                linked = [origin + other for other in one["linked"]]
-                yield {**one, "id": origin + one["id"], "linked": linked}
+    yield from older_points(record)
+    # The ledger may call settled what the report still puts before the reader.
+    listed = re.findall(r"(?m)^- \*\*(.+?)\*\*", str(record.outputs.get("disagreements", "")))
+    disputed = {one for ids in listed for one in ids.split(", ")}
     for entry in record.ledger:
-        yield {name: entry[name] for name in ("id", "kind", "text", "settled", "linked")}
+        fields = {name: entry[name] for name in ("id", "kind", "text", "linked")}
+        yield {**fields, "settled": entry.settled and entry.id not in disputed}

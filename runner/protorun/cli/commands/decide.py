@@ -3,6 +3,17 @@ from pathlib import Path
 import click
 
 from protorun.cli.app import App, pass_app, setup_options
+from protorun.errors import UsageError
+
+
+def _refuse_another_record(output: Path, run: str) -> None:
+    """Records are numbered by hand, so a number is easily used twice."""
+    from protorun.text.escape import markdown_line
+
+    held = output.read_bytes() if output.is_file() else b""
+    if held.strip() and f"protorun: the run {markdown_line(run)} of".encode() not in held:
+        message = f"{output} exists, and is not the decision record of run {run}."
+        raise UsageError(message, "Choose another name, or delete that file.")
 
 
 @click.command("decide")
@@ -28,7 +39,9 @@ def command(app: App, run: str, decision: str, output: Path) -> None:
 
     if output != STANDARD_OUTPUT:
         check_writable(output, "-o")
-        refuse_overwriting(app, [output], app.runner.load(run).record.inputs.values())
+        debate = app.runner.load(run).record
+        refuse_overwriting(app, [output], debate.inputs.values())
+        _refuse_another_record(output, debate.asked_of or debate.run)
     record = app.runner.decide(run, read_file("-") if decision == "-" else decision)
     say(f"The decision is recorded on run {record.run}.")
     save(app, record, output, "madr")
