@@ -29,7 +29,7 @@ setup: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable ".[dev,local,postgres]"
+	$(BIN)/pip install --quiet --editable ".[dev,local,mcp,postgres]"
 	touch $@
 
 include $(wildcard make/*.mk)

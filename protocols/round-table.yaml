@@ -25,7 +25,7 @@ inputs:
     type: integer
     minimum: 1
     default: 3
-    description: Where --yes ends. Ending sooner is noted in the document.
+    description: Where the table ends if nobody is asked. Ending sooner is noted in the document.
   max_rounds:
     type: integer
     minimum: 1

@@ -92,3 +92,12 @@ def configure(tmp_path, monkeypatch, cli):
         cli.env["PROTORUN_CONFIG"] = str(path)
 
     return write
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright runs an event loop in this thread until the module's last test is over."""
+    from support.chromium import chromium
+
+    with chromium() as launched:
+        yield launched

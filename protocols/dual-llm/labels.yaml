@@ -190,6 +190,15 @@ en:
   kind: *bypass_en
 
 fr:
+  form:
+    description: "Deux modèles répondent seuls puis se vérifient, et un rédacteur écrit la réponse unique. Aucun désaccord ne peut être gommé."
+    inputs:
+      brief: "Le plan, la conception ou la décision à examiner, avec ses contraintes et ce qui est exclu."
+      roles: "Des rôles tels que legal et security. Chacun reçoit un siège de plus."
+      checklist: "Vos propres points. Chaque siège répond à chacun d’eux."
+      tools: "Des outils pour les sièges, comme `calculate`. Avec des pièces jointes, ils ont déjà `search`, `read` et `calculate`."
+      judge: "Ajouter un troisième modèle, qui pèse les deux positions à la fin."
+      language: "La langue des titres du rapport. `auto` suit celle de l’énoncé."
   title: Dialogue contradictoire entre deux LLM
   colon: "\u00a0: "
   open_quote: "«\u00a0"
@@ -390,6 +399,15 @@ fr:
   kind: *bypass_fr
 
 zh:
+  form:
+    description: "两个模型先独立作答、再互相核查，由编辑写出一份答复。任何分歧都不会被抹平。"
+    inputs:
+      brief: "要审视的方案、设计或决定，以及它的约束条件和禁止事项。"
+      roles: "例如 legal、security 等角色，每个角色增加一个席位。"
+      checklist: "您自己关心的事项，每个席位都会逐项作答。"
+      tools: "供席位使用的工具，例如 `calculate`。有附件时会自动提供 `search`、`read` 和 `calculate`。"
+      judge: "增加第三个模型，在最后权衡双方。"
+      language: "报告标题所用的语言。`auto` 表示跟随任务说明。"
   title: 双模型矛盾对话
   colon: ：
   none: 无。

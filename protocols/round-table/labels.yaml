@@ -1,4 +1,5 @@
 en:
+  title: Round table
   lead: [conclusions, open_questions, actions]  # the sections that open the HTML page
   caveats: [simulated]  # said even where the report template is not used
   colon: ": "
@@ -66,6 +67,16 @@ en:
     deeper_question: Or, to go deeper
 
 fr:
+  title: Table ronde
+  form:
+    description: "Trois à cinq penseurs ou collègues simulés débattent par tours. Un modérateur suit le désaccord le plus profond, et vous orientez."
+    inputs:
+      brief: "Le sujet ou la question à discuter."
+      context: "Le contexte, que chaque intervenant reçoit en entier."
+      roles: "Trois à cinq rôles, ou des personnes décrites en une phrase. À défaut, le modérateur compose la table."
+      min_rounds: "Là où la table s’arrête sans vous. Une fin plus précoce est signalée dans le document."
+      max_rounds: "Après ce tour, le seul choix est de terminer."
+      language: "La langue de la discussion. `auto` suit celle du sujet."
   colon: "\u00a0: "
   table: Table ronde
   simulated: Les voix sont simulées par des modèles de langage. Les personnes nommées ou décrites n'ont ni tenu ni approuvé ces propos, qui ne valent pas avis professionnel.
@@ -135,6 +146,16 @@ fr:
     deeper_question: Ou, pour approfondir
 
 zh:
+  title: 圆桌讨论
+  form:
+    description: "三到五位模拟的思想家或同事分轮辩论。主持人追踪最深的分歧，由您引导方向。"
+    inputs:
+      brief: "要讨论的话题或问题。"
+      context: "背景资料，每位发言者都会完整收到。"
+      roles: "三到五个角色，或用一句话描述的人。留空则由主持人选定。"
+      min_rounds: "无人作答时在这一轮结束。提前结束会在文档中注明。"
+      max_rounds: "到这一轮后只能结束。"
+      language: "讨论所用的语言。`auto` 表示跟随话题。"
   colon: ：
   open_tag: 【
   close_tag: 】

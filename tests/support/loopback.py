@@ -36,6 +36,14 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Held:
+    """A reply whose second half is not sent until `release`, an Event, is set."""
+
+    text: str
+    release: threading.Event
+
+
 def sse(*chunks, done=True):
     lines = [f"data: {json.dumps(chunk)}\n\n" for chunk in chunks]
     body = "".join(lines) + ("data: [DONE]\n\n" if done else "")
@@ -74,6 +82,16 @@ class _Handler(Handler):
             request = Received(len(self.server.requests) + 1, dict(self.headers), body)
             self.server.requests.append(request)
         answer = self.server.respond(request)
+        if isinstance(answer, Held):
+            data = streamed(answer.text, model=request.model).body.encode()
+            first, gap, rest = data.partition(b"\n\n")
+            headers = {"Content-Type": "text/event-stream", "Content-Length": len(data)}
+            self.start_response(200, headers)
+            self.wfile.write(first + gap)
+            while not (answer.release.wait(0.02) or self.server.closing.is_set()):
+                pass
+            self.wfile.write(rest)
+            return
         if not isinstance(answer, Raw):
             text = answer if isinstance(answer, str) else json.dumps(answer)
             answer = streamed(text, model=request.model)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from protorun.api.worker import Worker
     from protorun.engine.calls.budget import Budget
     from protorun.errors import Problem
-    from protorun.journal.record import Record, RunStatus, RunSummary
+    from protorun.journal.record import Record, RunStatus, RunSummary, Seat
     from protorun.language.model import Protocol, Role
 
 # Methods import what they need, so that a command pays only for what it uses.
@@ -98,14 +98,17 @@ class Runner:
         opening = Opening(inputs or {}, choices, *how, material=self.gather(attach, diff))
         return start_debate(self._workspace, loaded, opening)
 
-    def gather(self, attach: Attach = (), diff: str | None = None) -> Material:
+    def gather(
+        self, attach: Attach = (), diff: str | None = None, *, within: StrPath | None = None
+    ) -> Material:
         """Read what a run would be given, to look at first. `attach` takes the result.
 
         Args:
             attach: Files, folders and patterns, each as `[SEAT=]PATH`.
             diff: `REV` or `REV..REV`, in the working directory's git repository.
+            within: A folder to stand for the working directory. Nothing outside it is read.
         """
-        return self._workspace.material(attach, diff)
+        return self._workspace.material(attach, diff, within)
 
     def read(self, path: StrPath) -> tuple[str, list[Omission]]:
         """The text of a file, a document or stdin (`-`), and the parts that were left out."""
@@ -337,6 +340,15 @@ class Runner:
         from protorun.api.preview.explanation import explain
 
         return explain(self.protocol(protocol), inputs or {}, self._workspace.pool)
+
+    def seats(self, protocol: StrPath | Protocol, inputs: Inputs = None) -> list[Seat]:
+        """The seats that a run with these inputs would start with. Inputs may be missing."""
+        from protorun.engine.forecast import Forecast, known_inputs
+        from protorun.engine.step_preflight import likely_seats
+
+        loaded = self.protocol(protocol)
+        templates = self._workspace.registry.templates(loaded.includes)
+        return likely_seats(Forecast(loaded, known_inputs(loaded, inputs or {}), templates))
 
     def estimate(
         self,

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from protorun.config import load_config
@@ -80,7 +81,9 @@ class Workspace:
             return reference
         return self.load(reference).protocol
 
-    def material(self, attach: Attach = (), diff: str | None = None) -> Material:
+    def material(
+        self, attach: Attach = (), diff: str | None = None, within: StrPath | None = None
+    ) -> Material:
         from protorun.api.material.material import Material
 
         if isinstance(attach, Material):
@@ -99,7 +102,7 @@ class Workspace:
             return Material()
         from protorun.api.material.gather import gather
 
-        return gather(names, diff, self.registry)
+        return gather(names, diff, self.registry, Path(within or ""), within is not None)
 
     def load(self, reference: StrPath) -> Loaded:
         from protorun.language.loader import Loader

@@ -65,7 +65,10 @@ class _Commands(click.Group):
             command: click.Command = import_module(f"{commands.__name__}.{name}").command
             return command
         if name in app.commands.names:
-            return app.commands.get(name)
+            command = app.commands.get(name)
+            has_them = any(one.name == "store" for one in command.params)
+            is_bare = not (has_them or app.commands.third_party(name))
+            return setup_options()(command) if is_bare else command
         hint = "\n".join([suggest(name, self.list_commands(ctx)), *app.commands.problems])
         raise UsageError(f"There is no command `{name}`.", hint)
 

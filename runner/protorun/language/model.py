@@ -318,6 +318,11 @@ class Protocol:
             found |= {round_.id: round_ for round_ in (one, *inner)}
         return found
 
+    def asked_in(self, round_id: str) -> tuple[str, ...]:
+        """The seats and groups that one of its own rounds asks."""
+        round_ = self.by_id.get(round_id)
+        return tuple(round_.seats) if isinstance(round_, AskRound) else ()
+
     def with_steps(self) -> Iterator["Protocol"]:
         """Itself, and each protocol that it runs at any depth."""
         yield self

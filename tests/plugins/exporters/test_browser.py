@@ -1,33 +1,17 @@
 """The HTML export in headless Chromium."""
 
-import os
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from plugins.exporters.material import bundled
 from plugins.exporters.test_html import QUOTING, VOTING
 from protorun.language.schemas.samples import Sampler
+from support.chromium import LIGHTNESS
 
 pytestmark = pytest.mark.slow
-
-QUIET = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
-LIGHTNESS = "element => getComputedStyle(element).{}.match(/\\d+/g).slice(0, 3).reduce((a, b) => +a + +b) / 3"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program, args=QUIET.split())
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

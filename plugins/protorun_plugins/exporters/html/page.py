@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from protorun import Record, gist, outline, printable
@@ -14,30 +14,29 @@ from protorun_plugins.exporters.html.quotes import Quotes
 from protorun_plugins.exporters.html.repeats import Repeats
 from protorun_plugins.exporters.html.report import as_html, split_report
 from protorun_plugins.exporters.html.wording import Wording
-from protorun_plugins.exporters.sharing import small_print
+from protorun_plugins.exporters.sharing import shared_gist, small_print
 from protorun_plugins.exporters.visible import visible
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_:.-]{0,39}(?<!\.)|[A-Z]{1,3}[0-9]*")
 
 
-def render_page(record: Record) -> str:
+def page_scope(record: Record) -> dict[str, Any]:
     index, words = Index(record), Wording(record)
-    page = (
-        _environment()
-        .get_template("page.html")
-        .render(
-            record=record,
-            index=index,
-            changes=gist(record).changes if record.revises else "",
-            t=words,
-            quotes=Quotes(record),
-            repeats=Repeats(record),
-            report=split_report(record, words),
-            votes=pictures.votes(record),
-            exchanges=pictures.exchanges(index),
-        )
-    )
-    return printable(page) + "\n"
+    return {
+        "record": record,
+        "index": index,
+        "changes": gist(record).changes if record.revises else "",
+        "t": words,
+        "quotes": Quotes(record),
+        "repeats": Repeats(record),
+        "report": split_report(record, words),
+        "votes": pictures.votes(record),
+        "exchanges": pictures.exchanges(index),
+    }
+
+
+def render_page(record: Record) -> str:
+    return printable(_environment().get_template("page.html").render(page_scope(record))) + "\n"
 
 
 def render_summary(record: Record) -> str:
@@ -46,7 +45,7 @@ def render_summary(record: Record) -> str:
         _environment()
         .get_template("summary.html")
         .render(
-            said=gist(record),
+            said=shared_gist(record),
             decisions=record.decisions[-1:],
             small_print=small_print(record),
             language=record.language,
@@ -80,8 +79,13 @@ def _with_code(message: str) -> Markup:
 
 @cache
 def _environment() -> Environment:
+    return environment_with()
+
+
+def environment_with(*first: BaseLoader) -> Environment:
+    """The templates of `first` can extend these, or stand in for them."""
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=ChoiceLoader([*first, PackageLoader(__package__)]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -91,5 +95,6 @@ def _environment() -> Environment:
         anchor=anchor, below=_below, outline=outline, visible=visible, with_code=_with_code
     )
     environment.filters.update(markdown=as_html)
+    environment.globals.update(style_attribute="style")
     environment.tests.update(tag=_is_tag, list=lambda value: isinstance(value, list))
     return environment

@@ -60,8 +60,8 @@ class Estimate:
         else:
             most = f"at most {self._figures(calls.most, tokens.most, self.most_cost)}"
         models = [*self.models][:3] + ["others"] * (len(self.models) > 3)
-        played = f" for {_listed(models)}" if any(models) else ""
-        line = f"Estimate{played}: usually {usual}; {most}."
+        heading = f"Estimate for {_listed(models)}" if any(models) else "Estimate"
+        line = f"{heading}: usually {usual}; {most}."
         if unpriced := [model for model, is_priced in self.models.items() if not is_priced]:
             lacking = f"no price for {_listed(unpriced)}" if all(unpriced) else "no model is chosen"
             return f"{line} The cost is unknown: {lacking}."
