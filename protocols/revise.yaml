@@ -107,7 +107,7 @@ rounds:
             additionalProperties: false
             properties:
               quote: {type: string, minLength: 1, description: "the requirement, word for word from the earlier version"}
-              change: {type: string, minLength: 1, description: "one sentence: what became of it, and what that allows"}
+              change: {type: string, minLength: 1, description: "one sentence that can be read alone: which requirement, what became of it, and what that allows"}
               silences: {type: array, items: {type: string}, description: ids of the earlier points that it makes go away}
         summary: {type: string, minLength: 1}
     validate:
