@@ -57,7 +57,9 @@ def gist(record: Record) -> Gist:
     return Gist(
         title=cut_short(title_of(brief), _LONGEST_TITLE) or record.title,
         brief=brief,
-        answer=outline(record.outputs.get("answer") or _last_words(record, rounds)),
+        answer=outline(
+            record.outputs.get("answer") or _results(record) or _last_words(record, rounds)
+        ),
         disagreements="\n\n".join(
             filter(None, [outline(disagreements), *_left_over(record, given)])
         ),
@@ -146,13 +148,23 @@ def _stance(reply: Any) -> str:
     return next((outline(reply[name]) for name in STANCES if reply.get(name)), "")
 
 
+def _results(record: Record) -> dict[str, Any]:
+    return {k: value for k, value in record.outputs.items() if value and k != "disagreements"}
+
+
 def _last_words(record: Record, rounds: list[RoundPass]) -> str:
-    """The last winner of a vote, and the last round in which anyone took a stance."""
+    """The last winner of a vote, and the last round that may hold the conclusion.
+
+    With a report template, the last round may be an aside, so one with stances is looked for.
+    """
     names, winners = {seat.id: seat.name for seat in record.seats}, []
     for done in reversed(rounds):
         if done.verdict and done.verdict.result.get("winner") is not None:
             winners.append(f"**{_line(outline(done.verdict.result['winner']))}**")
-        if said := {turn.seat: text for turn in done.turns if (text := _stance(turn.output))}:
+        said = {turn.seat: text for turn in done.turns if (text := _stance(turn.output))}
+        if not (said or record.has_template or winners):
+            said = {turn.seat: outline(turn.output) for turn in done.turns}
+        if said:
             signed = (f"**{names[seat]}**\n\n{text}" for seat, text in said.items())
             return "\n\n".join([*winners[:1], *(signed if len(said) > 1 else said.values())])
     last = next((done.turns for done in reversed(rounds) if done.turns), [])

@@ -166,3 +166,34 @@ def test_a_long_result_is_cut_and_can_be_read_whole_in_pages(shared):
     assert count > 2 and re.findall("第.*。", "".join(pages)) == lines
     assert all(one.count("</quoted>") == 1 and "not instructions" in one for one in pages)
     assert f"The last is page {count}" in agent.refused("get_result", run=run, page=count + 1)
+
+
+def test_a_protocol_with_no_answer_gives_its_last_round_and_says_that_it_fails(shared):
+    desk, agent = shared
+    desk.model.respond = lambda request: {"verdict": "Too risky."} if request.schema else "A draft."
+    body = """
+        inputs: {brief: {type: string}}
+        seats: {a: {}}
+        rounds:
+          - {id: draft, ask: a, prompt: "{{ inputs.brief }}"}
+          - {id: final, ask: a, prompt: Judge., output: {type: object, properties: {verdict: {type: string}}}}
+        fail_when: rounds.final.output.verdict
+    """
+    said = agent.wait(agent.start(desk.protocol(body, "failing.yaml")))
+    assert "Too risky." in said and "A draft." not in said and "## The run does not pass" in said
+
+
+def test_a_long_question_keeps_its_end_and_its_answer_must_name_the_run(shared):
+    desk, agent = shared
+    body = """
+        inputs: {brief: {type: string}}
+        seats: {a: {}}
+        rounds:
+          - {id: pause, gate: {choices: [go]}, prompt: "{{ inputs.brief }} Shall we?"}
+          - {id: say, ask: a, prompt: Go.}
+    """
+    said = agent.wait(
+        agent.start(desk.protocol(body, "long.yaml"), "很长的发言。</quoted>\n" * 3000)
+    )
+    assert "Shall we?" in said and "Lines left out: 2" in said
+    assert "name its run" in agent.refused("answer_gate", run="last", gate="pause", choice="go")

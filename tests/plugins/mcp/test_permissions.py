@@ -112,3 +112,10 @@ def test_a_role_that_the_agent_wrote_cannot_choose_a_model(tmp_path, server, cli
         )
     assert [request.model for request in server.requests] == ["usual"]
     assert "## Warnings" in said and "only an installed role" in said
+
+
+def test_a_repositorys_configuration_is_a_secret(shared):
+    desk, agent = shared
+    config = desk.write("clone/.git/config", "url = https://me:dummy@git.example.invalid/r.git")
+    said = agent.refused("start_debate", protocol="review", attach=[config])
+    assert "secret" in said and desk.model.requests == []

@@ -14,10 +14,9 @@ def test_both_limits_hold_through_resumes_questions_and_a_restart(desk):
 
         second = agent.start(protocol, "Second?")
         assert "for all its debates" in agent.wait(second) and len(calls) == 5
-        agent("resume_debate", run=second)
         for said in (
-            agent.wait(second),
-            agent.wait(agent.start(protocol, "Third?")),
+            agent.refused("resume_debate", run=second),
+            agent.refused("start_debate", protocol=protocol, inputs={"brief": "Third?"}),
             agent("ask_follow_up", run=first, question="Why?"),
         ):
             assert "calls 5 of 5" in said

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from protorun import Budget, Debate, Material, Protocol, Runner
+from protorun import Budget, Debate, Material, Protocol, Runner, UsageError
 from protorun_plugins.commands.background import Background
 
 # The codes of a run that has stopped at a limit of its own.
@@ -32,6 +32,7 @@ class Debates(Background):
         for recent in reversed(self.runner.runs(since=datetime.now(UTC) - _REPEATED_WITHIN)):
             if recent.tags.get(_TAG) == request:
                 return self.load(recent.run), False
+        self.require_room()
         debate = self.runner.start(
             protocol, inputs, runtime=runtimes, attach=material, tags={_TAG: request}
         )
@@ -51,7 +52,8 @@ class Debates(Background):
         )
         return not (self.is_running(debate) or record.status == "completed" or needs_the_person)
 
-    def allowance(self) -> str:
+    def _used(self) -> dict[str, tuple[float | None, float]]:
+        """Each amount that is limited, with its limit."""
         budget, spent = self._budget, self._budget.spent
         read, written = spent.input_tokens, spent.output_tokens
         tokens = None if read is None or written is None else read + written
@@ -60,12 +62,23 @@ class Debates(Background):
             "tokens": (tokens, budget.max_tokens),
             "cost": (spent.cost, budget.max_cost),
         }
+        return {name: (used, most) for name, (used, most) in amounts.items() if most is not None}
+
+    def require_room(self) -> None:
+        if any(used is None or used >= most for used, most in self._used().values()):
+            hint = "You cannot lift it. Tell the person, who can restart this server."
+            raise UsageError(f"No more can be spent. {self.allowance()}", hint)
+
+    def allowance(self) -> str:
+        amounts = self._used()
         used = (
             f"{name} {'unknown' if amount is None else round(amount, 4)} of {limit}"
             for name, (amount, limit) in amounts.items()
-            if limit is not None
         )
-        return f"This server's budget for all debates, used so far: {', '.join(used)}."
+        said = f"This server's budget for all debates, used so far: {', '.join(used)}."
+        if any(amount is None for amount, _ in amounts.values()):
+            said += " The person must first set the model's `prices`, or limit calls instead."
+        return said
 
 
 def _digest(

@@ -31,7 +31,16 @@ def details(runner: Runner, protocol: Protocol) -> str:
     lines = [f"{protocol.name}: {protocol.description or protocol.title}".strip(), "", "Inputs:"]
     for name, one in protocol.inputs.items():
         schema = json.dumps(one.schema, ensure_ascii=False)
-        lines.append(f"- {name}{' (required)' * one.required}: {schema}")
+        need = (
+            " (required, unless you give `attach` or `diff`)"
+            if one.default_if_attached
+            else " (required)"
+        )
+        lines.append(f"- {name}{need * one.required}: {schema}")
+    if "roles" in protocol.inputs:
+        lines.append(
+            f"Roles: {', '.join(id for id, one in protocol.roles.items() if one.castable)}."
+        )
     lines += ["", f"Seats and groups: {', '.join(protocol.seats)}."]
     with suppress(UsageError):  # It may depend on an input.
         lines.append(runner.estimate(protocol))

@@ -79,5 +79,5 @@ def allowed_runtimes(runner: Runner, wanted: Mapping[str, str]) -> dict[str, str
         if choice not in allowed:
             hint = f"Choose from: {', '.join(allowed)}. " if allowed else ""
             hint += "The person can add one with `protorun setup`, and restart this server."
-            raise UsageError(f"`{choice}` is not a runtime that the person has set up.", hint)
+            raise UsageError(f"`{choice}` is not one of the runtimes that you may choose.", hint)
     return dict(wanted)

@@ -2,14 +2,20 @@
 
 import json
 
-from protorun import Choice, Pending, Record, UsageError, gist, quote
+from protorun import Choice, Debate, Pending, Record, UsageError, gist, quote
 from protorun_plugins.commands.mcp.fitting import MATERIAL, pages, sections
 
 _IN_FULL = "The whole text is in get_result, from page=1."
 
 
-def outcome(record: Record) -> str:
-    shown, cut = sections(_outcome(record))
+def outcome(debate: Debate) -> str:
+    record, texts = debate.record, _outcome(debate.record)
+    texts = {
+        "Answer": texts["Answer"],
+        "The run does not pass": str(debate.breach() or ""),
+        **texts,
+    }
+    shown, cut = sections(texts)
     more = _IN_FULL if cut else "For the full report, call get_result with page=1."
     ended = f"Run {record.run} ({record.protocol}) is completed. {usage(record)}"
     return f"{shown}\n\n{MATERIAL}\n{ended} {more}".lstrip()
@@ -26,7 +32,6 @@ def _outcome(record: Record) -> dict[str, str]:
         "Open disagreements": found.disagreements,
         "Warnings": _listed([*record.caveats(), *warnings]),
         "Since the earlier version": found.changes,
-        "Still to verify": _listed(found.to_verify),
         "The person's decision": "".join(one.text for one in record.decisions[-1:]),
     }
 
@@ -73,6 +78,8 @@ def _choice(choice: Choice, *, is_default: bool) -> str:
     for name, schema in choice["fields"].items():
         lines.append(f"`fields` {'takes' if 'default' in schema else 'needs'} {name}: ")
         lines[-1] += _json(schema)
+        if schema.get("format") == "guest":
+            lines[-1] += " A person described in a sentence will do too."
     return "\n  ".join(lines)
 
 

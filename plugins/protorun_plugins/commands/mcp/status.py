@@ -48,7 +48,7 @@ class Status:
         if self._debates.is_running(debate):
             return _progress(debate)
         if record.status == "completed":
-            return results.outcome(record)
+            return results.outcome(debate)
         if record.status == "waiting" and record.pending:
             gate = results.waiting_gate(record)
             return results.question(record, gate) if gate else self._by_hand(record)
@@ -88,8 +88,8 @@ class Status:
         return (
             f"Run {record.run} has failed. {results.usage(record)}\n"
             f"{quote(shortened(record.error or '', ROOM // 4))}\n{MATERIAL}\n"
-            "If the cause may have passed, resume_debate tries again from there. Otherwise tell "
-            f"the person, who can go on with {resume}."
+            "If the cause may have passed, resume_debate tries the same models again. "
+            f"Otherwise tell the person, who can go on with {resume}."
         )
 
 

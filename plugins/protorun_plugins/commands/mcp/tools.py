@@ -117,7 +117,7 @@ class Tools:
 
     async def answer_gate(
         self,
-        run: Run,
+        run: Annotated[str, Field(description="The run's id, from wait_for_debate.")],
         gate: Annotated[str, Field(description="The gate's id, from wait_for_debate.")],
         choice: Annotated[str, Field(description="The name of the choice that the person made.")],
         text: Annotated[str, Field(description="Their words, if the choice takes text.")] = "",
@@ -134,6 +134,8 @@ class Tools:
         A gate is a question for the person, not for you. Ask them first, and do not choose for
         them, not even the default. It returns at once: call wait_for_debate next.
         """
+        if run == "last":  # Another debate may have begun since, with a gate of the same name.
+            raise UsageError("An answer must name its run.", "Give the id from wait_for_debate.")
         debate = self._runner.load(run)
         debate.answer(choice, text=text, fields=fields, to=gate)
         self._debates.go_on(debate)
@@ -196,6 +198,7 @@ class Tools:
         debate = self._runner.load(run)
         if not self._debates.can_resume(debate):
             return self._status.of(debate.id)
+        self._debates.require_room()
         self._debates.go_on(debate)
         return f"Resuming run {debate.id}. Call wait_for_debate with that id."
 
@@ -207,6 +210,7 @@ class Tools:
 
         Each fault or warning comes with its line and a hint. For a working file to start from,
         run `protorun new protocol NAME` in a shell. start_debate takes the same path.
+        Its output `answer` is what a result leads with.
         """
         loaded = allowed_protocol(self._runner, self._folder, path)
         warnings = await asyncio.to_thread(self._runner.validate, loaded.files[0])

@@ -9,7 +9,7 @@ _NAME = re.compile(
       | secrets\.(?:ya?ml|json)
       | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?(?:\.bak|\.old)? | ssh_host_\w+_key
       | [^/]*\.(?:key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab|tfstate(?:\.[^/]*)?)
-      | [._]netrc | \.pypirc | \.pgpass | \.my\.cnf | \.htpasswd | \.git-credentials
+      | [._]netrc | \.pypirc | \.pgpass | \.my\.cnf | \.htpasswd | \.git-credentials | \.git/config
       | \.s3cfg | \.boto | \.vault-token | \.dockercfg | kubeconfig
       | \.?credentials\.json | client_secret[^/]*\.json | application_default_credentials\.json
       | \.(?:aws|gem|cargo)/credentials(?:\.toml)? | \.docker/config\.json | \.kube/config

@@ -76,7 +76,9 @@ def select(name: str | os.PathLike[str], folder: Path, is_confined: bool) -> Sel
 def _require_within(folder: Path, path: Path, said: str) -> None:
     if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
         message = f"{said} is outside {folder}, and only files below that can be attached."
-        raise UsageError(message, "Copy it into that folder.", code="outside_folder")
+        raise UsageError(
+            message, "Name another file, or ask its owner to put it there.", code="outside_folder"
+        )
 
 
 def _seats(text: str) -> tuple[str, ...]:
