@@ -20,7 +20,7 @@ inputs:
     uniqueItems: true
     anyOf: [{minItems: 3, maxItems: 5}, {const: []}]
     default: []
-    description: Three to five ids from `protorun roles`, or people described in a sentence, with semicolons between them. Without them, the moderator casts the table.
+    description: Three to five ids from `protorun roles`, or people described in a sentence, with semicolons or line breaks between them. Without them, the moderator casts the table.
   min_rounds:
     type: integer
     minimum: 1

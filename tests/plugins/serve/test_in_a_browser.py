@@ -6,7 +6,17 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from plugins.serve.material import BRIEF, HOSTILE, MODEL, fill_in, install, press, runs, stored
+from plugins.serve.material import (
+    BRIEF,
+    HOSTILE,
+    MODEL,
+    PAIR,
+    fill_in,
+    install,
+    press,
+    runs,
+    stored,
+)
 from support import payroll
 from support.chromium import LIGHTNESS
 from support.loopback import Held, fitting_reply
@@ -119,6 +129,7 @@ def test_dual_llm_by_hand_with_a_faulty_reply_and_both_gates(served, cli, tab):
         expect(card(request)).to_have_count(0)
 
     expect(page.locator("#outcome")).to_contain_text("Choose the PostgreSQL queue")
+    expect(page.locator("#unsent")).to_be_hidden()
     page.get_by_text("The points behind this answer").click()
     page.locator(".grounds").get_by_role("link", name="C1", exact=True).click()
     page.locator("article:target").get_by_text("See where it was said").first.click()
@@ -195,7 +206,7 @@ def test_ask_decide_share_revise_and_search_a_run_from_the_terminal(served, cli,
 
     page.get_by_role("link", name="Revise the plan").click()
     press(page, "Debate the new version")
-    expect(page.locator(".error")).to_contain_text("This is the version that run v1 debated.")
+    expect(page.locator(".error")).to_contain_text("Nothing has changed.")
     page.locator("#input-brief").fill("Should the library host its own, in Lyon?")
     press(page, "Debate the new version")
     press(page, "Go")
@@ -279,14 +290,19 @@ def test_the_keyboard_alone_runs_a_debate(served, cli, tab):
     tab_to("#input-brief")
     page.keyboard.type(BRIEF)
     tab_to("[name='runtime.*']")
-    page.keyboard.type("openai\tm\n")
+    page.keyboard.type("openai")
+    tab_to("[name='model.*']")
+    page.keyboard.type("m")
+    page.keyboard.press("Enter")
     assert runs(cli) == []
     tab_to("button.primary")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Halt")).to_be_visible()
+    expect(page.get_by_role("button", name="Halt")).to_be_enabled()
     tab_to(".choice button")
     page.keyboard.press("Enter")
     expect(page.locator("#next")).to_be_visible()
+    assert stored(cli)["inputs"] == {"brief": BRIEF} and stored(cli)["seats"][0]["model"] == "m"
 
 
 @pytest.mark.parametrize("language", ["English", "Français", "中文"])
@@ -316,3 +332,39 @@ def test_every_page_fits_a_phone_in_the_dark_and_labels_its_controls(served, cli
         assert page.locator("body").evaluate(LIGHTNESS.format("backgroundColor")) < 50
         unnamed = "all => all.filter(one => !one.labels.length && !one.ariaLabel).length"
         assert page.locator("input:not([type=hidden]), select, textarea").evaluate_all(unnamed) == 0
+
+
+def test_a_slow_double_click_does_not_answer_the_next_gate(served, cli, tab):
+    first, gate, last = PAIR["rounds"]
+    install(
+        cli, {**PAIR, "rounds": [first, gate, {**gate, "id": "again", "prompt": "Sure?"}, last]}
+    )
+    run = served.start("pair", {"input.brief": BRIEF, **MODEL})
+    page = tab(f"{served.link}runs/{run}")
+    expect(page.get_by_role("button", name="Halt")).to_be_enabled()
+    # The second click comes the moment that the next button is there.
+    page.evaluate("""() => new MutationObserver((_, observer) => {
+      if (!document.querySelector("[value=again]")) return;
+      observer.disconnect();
+      document.querySelector(".choice button").click();
+    }).observe(document.body, {childList: true, subtree: true})""")
+    press(page, "Go")
+    expect(page.locator(".choice:has([value=again]) button").first).to_be_enabled()
+    assert [one["id"] for one in stored(cli)["gates"]] == ["check"]
+
+
+def test_only_text_that_was_not_sent_is_called_so(served, cli, server, tab):
+    install(cli)
+    served.until_stopped(run := served.start("pair", {"input.brief": BRIEF, **MODEL}))
+    release = holding(server)  # So that the page moves on while the form is still being sent.
+    sender, other = (tab(f"{served.link}runs/{run}") for _ in range(2))
+    for page, text in ((other, "Too late."), (sender, "In time.")):
+        page.get_by_text("Add your own words").first.click()
+        page.get_by_label("Your own words").first.fill(text)
+    press(sender, "Go")
+    expect(other.locator("#unsent pre")).to_have_text("Too late.")
+    release.set()
+    expect(sender.locator("#next")).to_be_visible()
+    expect(sender.locator("#unsent")).to_be_hidden()
+    cli("rm", run)
+    expect(sender.locator("#gone")).to_be_visible()

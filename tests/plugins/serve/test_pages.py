@@ -7,9 +7,10 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 
-from plugins.serve.material import BRIEF, MODEL
+from plugins.serve.material import BRIEF, MODEL, PAIR, install, stored
 from protorun_plugins.commands.serve.gate_text import as_markdown
 from support.command_line import REPOSITORY
+from support.loopback import Raw
 
 NEEDED = {"input.story": "A library lends books.", "input.options": "rent\nhost"}
 
@@ -86,3 +87,58 @@ def test_a_gates_layout_becomes_headings_and_a_drawing_is_left_alone():
         as_markdown(prompt)
         == "# Round 1\n\n# DHH [states]\n\nOne.\n\nTwo.\n\nspeed\n  │ a\n  │ b\n"
     )
+
+
+def test_controls_give_the_values_that_they_show(served, cli):
+    inputs = {
+        "brief": {"type": "string"},
+        "note": {"type": "string", "default": "Be brief.", "private_to": ["a"]},
+        "options": {"type": "array", "items": {"type": "string"}, "default": ["x"]},
+        "sizes": {"type": "array", "items": {"type": "integer"}, "default": [1, 2]},
+        "tags": {"type": "array", "items": {"enum": ["red", "blue"]}, "default": ["red"]},
+        "most": {"type": ["integer", "null"], "default": None},
+        "limits": {"type": "object", "properties": {"cost": {}}, "default": {"cost": 1}},
+    }
+    install(cli, {**PAIR, "inputs": inputs})
+    form = parsed(served.http.get("", params={"protocol": "pair"})).form
+    assert "only for a" in form.text and form.select("[data-add=blue]")
+    sent = {**as_sent(form), **MODEL, "input.brief": BRIEF, "yes": "yes"}
+    defaults = {name: schema.get("default", BRIEF) for name, schema in inputs.items()}
+    assert stored(cli, served.start("pair", sent))["inputs"] == defaults
+    typed = {
+        "note": "",
+        "options": "- Buy, then wait\r\nPay 1,000; now",
+        "sizes": "3\n4",
+        "tags": "",
+    }
+    meant = {
+        "note": "",
+        "options": ["Buy, then wait", "Pay 1,000; now"],
+        "sizes": [3, 4],
+        "tags": [],
+    }
+    run = served.start("pair", sent | {f"input.{name}": text for name, text in typed.items()})
+    served.until_stopped(run)
+    assert stored(cli, run)["inputs"] == defaults | meant
+    again = as_sent(parsed(served.http.get(f"runs/{run}/revise")).form)
+    assert "go" in served.post(f"runs/{run}/revise", {**again, "input.most": "7"})
+    assert stored(cli)["inputs"] == defaults | meant | {"most": 7}
+
+
+def test_a_seat_played_by_hand_never_runs_out_of_attempts(served):
+    run = served.start("dual-llm", {"input.brief": BRIEF, "runtime.*": "manual"})
+    for attempt in range(1, 5):
+        served.until_stopped(run)
+        sent = {"to": f"frame.a/{attempt}", "text": f"Prose {attempt}."}
+        assert "go" in served.post(f"runs/{run}/reply", sent)
+    served.until_stopped(run)
+    card = parsed(served.http.get(f"runs/{run}")).select_one("form.card")
+    assert card.select(".faults li") and as_sent(card)["text"] == "Prose 4."
+
+
+def test_a_model_that_fails_beside_a_seat_played_by_hand_says_why(served, server):
+    server.respond = lambda request: Raw(401, '{"error": {"message": "Wrong key."}}')
+    run = served.start("dual-llm", {"input.brief": BRIEF, **MODEL, "runtime.a": "manual"})
+    served.until_stopped(run)
+    page = parsed(served.http.get(f"runs/{run}"))
+    assert "Wrong key." in page.select_one("form[action$=resume]").text and page.select("form.card")

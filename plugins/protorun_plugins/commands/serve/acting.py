@@ -7,6 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from protorun import Debate, Pending, UsageError
+from protorun_plugins.commands.serve.controls import values_of
 from protorun_plugins.commands.serve.posted import Posted, read_form
 from protorun_plugins.commands.serve.site import Site
 from protorun_plugins.commands.serve.watching import errand, version_of
@@ -36,9 +37,9 @@ async def _waiting_for(
 async def answer(site: Site, request: Request) -> Response:
     run, posted = site.run_of(request), await read_form(request)
     async with _waiting_for(site, run, posted) as (debate, gate):
-        fields = posted.under("field")
-        is_empty = not (fields or posted["text"].strip())
-        if is_empty and debate.choice(posted["choice"], to=gate.id)["entries"]:
+        choice = debate.choice(posted["choice"], to=gate.id)
+        fields = values_of(posted.under("field"), choice["fields"])
+        if choice["entries"] and not (fields or posted["text"].strip()):
             raise UsageError(posted.words["answer_one"])
         debate.answer(posted["choice"], text=posted["text"], fields=fields, to=gate.id)
     return site.go_to(run)
@@ -52,6 +53,10 @@ async def reply(site: Site, request: Request) -> Response:
         if posted["text"].split() in (text.split() for text in copied if text):
             raise UsageError(posted.words["pasted_prompt"])
         debate.reply(posted["text"], to=pending.id)
+    # A person's attempts cost nothing, so a seat that has used them up is asked afresh.
+    if any(one.turn == pending.id.rpartition("/")[0] for one in debate.record.failures):
+        site.background.advance(debate)
+        await site.background.wait(run, _SETTLING_SECONDS)
     return site.go_to(run)
 
 

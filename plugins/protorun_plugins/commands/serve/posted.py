@@ -32,8 +32,8 @@ class Posted:
         return self.texts.get(name, "")
 
     def under(self, prefix: str) -> dict[str, str]:
-        """The fields `PREFIX.NAME` that were filled in, by name."""
-        named = ((key.partition("."), text) for key, text in self.texts.items() if text.strip())
+        """The fields `PREFIX.NAME`, by name."""
+        named = ((key.partition("."), text) for key, text in self.texts.items())
         return {name: text for (start, _, name), text in named if start == prefix}
 
     def count(self, name: str) -> int:
@@ -44,6 +44,7 @@ class Posted:
         return {
             seat: ":".join(filter(None, (name, models.get(seat, "").strip())))
             for seat, name in self.under("runtime").items()
+            if name
         }
 
     def budget(self) -> Budget:

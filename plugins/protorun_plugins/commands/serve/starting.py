@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 
 from protorun import Debate, Protocol, ProtorunError, UsageError
 from protorun_plugins.commands.background import NOT_STARTED_ALONE
-from protorun_plugins.commands.serve.controls import control
+from protorun_plugins.commands.serve.controls import Control, as_typed, control, values_of
 from protorun_plugins.commands.serve.posted import Posted, read_form
 from protorun_plugins.commands.serve.site import Site
 from protorun_plugins.commands.serve.words import language_of, words_for
@@ -44,7 +44,7 @@ def _label(protocol: Protocol, language: str, *path: str) -> str:
     return label if isinstance(label, str) else ""
 
 
-def _seats(site: Site, protocol: Protocol, inputs: Mapping[str, str]) -> dict[str, str]:
+def _seats(site: Site, protocol: Protocol, inputs: Mapping[str, Any]) -> dict[str, str]:
     """What each can be given a model as, and its name. Many seats are taken by the group."""
     seats = site.runner.seats(protocol, inputs)
     if len(seats) > _MOST_SEATS_LISTED:
@@ -52,25 +52,33 @@ def _seats(site: Site, protocol: Protocol, inputs: Mapping[str, str]) -> dict[st
     return {seat.id: seat.name for seat in seats} if len(seats) > 1 else {}
 
 
+def _inputs(protocol: Protocol, texts: Mapping[str, str]) -> dict[str, Any]:
+    return values_of(texts, {name: spec.schema for name, spec in protocol.inputs.items()})
+
+
+def _controls(request: Request, protocol: Protocol) -> Iterator[Control]:
+    words, language = words_for(request), language_of(request)
+    for name, spec in protocol.inputs.items():
+        one = control(name, spec.schema, words, {})
+        about = _label(protocol, language, "form", "inputs", name) or one.help
+        if spec.private_to:
+            about += f" ({words['only_for'].format(', '.join(spec.private_to))})"
+        yield replace(one, help=about, required=spec.required and not spec.default_if_attached)
+
+
 async def new_form(site: Site, request: Request) -> Response:
-    name, words = request.query_params.get("protocol", _FEATURED[0]), words_for(request)
+    name = request.query_params.get("protocol", _FEATURED[0])
 
     def scope() -> dict[str, Any]:
         protocol = _load(site, name)
         label = partial(_label, protocol, language_of(request))
-        controls = []
-        for key, spec in protocol.inputs.items():
-            one = control(key, spec.schema, words, {})
-            required = spec.required and not spec.default_if_attached
-            about = label("form", "inputs", key) or one.help
-            controls.append(replace(one, help=about, required=required))
         listed = [one for one in site.runner.protocols() if one.name not in NOT_STARTED_ALONE]
         return {
             "name": name,
             "title": label("title") or protocol.title or name,
             "description": label("form", "description") or protocol.description,
             "protocols": sorted(listed, key=lambda one: one.name not in _FEATURED),
-            "controls": controls,
+            "controls": [*_controls(request, protocol)],
             "roles": [role for role in protocol.roles.values() if role.castable],
             "seats": _seats(site, protocol, {}),
             "nonce": secrets.token_hex(8),
@@ -82,7 +90,7 @@ async def new_form(site: Site, request: Request) -> Response:
 async def preview(site: Site, request: Request) -> Response:
     """The seats, the estimate and the files' fate, for a form as it stands."""
     posted = await read_form(request)
-    protocol, inputs = await _protocol_of(site, posted), posted.under("input")
+    inputs = _inputs(protocol := await _protocol_of(site, posted), posted.under("input"))
     parts, scope = {}, {"estimate": "", "listing": "", "fault": ""}
     try:
         seats = _seats(site, protocol, inputs)
@@ -113,7 +121,7 @@ async def _begin(site: Site, posted: Posted, create: Callable[[str], Debate]) ->
 
 async def start(site: Site, request: Request) -> Response:
     posted = await read_form(request)
-    protocol, inputs = await _protocol_of(site, posted), posted.under("input")
+    inputs = _inputs(protocol := await _protocol_of(site, posted), posted.under("input"))
     material, runtime, yes = await posted.material(site.runner), posted.runtime(), posted["yes"]
 
     def create(run: str) -> Debate:
@@ -124,28 +132,32 @@ async def start(site: Site, request: Request) -> Response:
     return await _begin(site, posted, create)
 
 
+def _as_given(request: Request, debate: Debate) -> list[Control]:
+    given, controls = debate.record.inputs, _controls(request, debate.protocol)
+    return [replace(one, value=as_typed(given[one.name], one.schema)) for one in controls]
+
+
 async def revise_form(site: Site, request: Request) -> Response:
-    run, words = site.run_of(request), words_for(request)
+    run = site.run_of(request)
 
     def scope() -> dict[str, Any]:
-        debate = site.runner.load(run)
-        given, specs = debate.record.inputs, debate.protocol.inputs
-        texts = (control(name, spec.schema, words, {}) for name, spec in specs.items())
-        controls = [
-            replace(one, value=given[one.name], help="", required=True)
-            for one in texts
-            if one.kind == "text" and isinstance(given[one.name], str) and given[one.name]
-        ]
-        return {"record": debate.record, "controls": controls, "nonce": secrets.token_hex(8)}
+        debate, nonce = site.runner.load(run), secrets.token_hex(8)
+        return {"record": debate.record, "controls": _as_given(request, debate), "nonce": nonce}
 
     return await site.page(request, "revise.html", scope)
 
 
 async def revise(site: Site, request: Request) -> Response:
-    earlier, posted = site.run_of(request), await read_form(request)
-    material, inputs, yes = await posted.material(site.runner), posted.under("input"), posted["yes"]
+    earlier, posted = site.watched(site.run_of(request)), await read_form(request)
+    shown = {one.name: one.value.splitlines() for one in _as_given(request, earlier)}
+    texts = posted.under("input").items()
+    changed = {name: text for name, text in texts if text.splitlines() != shown.get(name)}
+    inputs, material = _inputs(earlier.protocol, changed), await posted.material(site.runner)
+    if not (inputs or posted.files):
+        raise UsageError(posted.words["nothing_revised"])
 
     def create(run: str) -> Debate:
-        return site.runner.revise(earlier, inputs, run_id=run, yes=bool(yes), attach=material)
+        yes = bool(posted["yes"])
+        return site.runner.revise(earlier.id, inputs, run_id=run, yes=yes, attach=material)
 
     return await _begin(site, posted, create)

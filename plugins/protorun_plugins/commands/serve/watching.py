@@ -60,7 +60,7 @@ def _lane(lane: Lane, current: RoundPass, words: dict[str, str]) -> dict[str, st
     state, text = "failed" if lane.failed else "waiting", ""
     if writing := [one for one in lane.flights.values() if one.purpose in ("turn", "repair")]:
         flight = writing[0]
-        state = "retrying" if flight.retries and not flight.reply else flight.purpose
+        state = flight.purpose if flight.reply else "retrying" if flight.retries else "asked"
         text = flight.preparing or flight.text
     elif lane.flights:
         return {"state": words["lane_checking"]}

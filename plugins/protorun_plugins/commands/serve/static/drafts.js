@@ -1,6 +1,7 @@
 // What is typed stays in this browser until the server has accepted it.
 
 const FIELDS = "form[data-draft] :is(textarea, select, input:not([type=file]))[name]";
+const typed = new WeakSet();
 
 function keyOf(field) {
   return `protorun:${field.dataset.draft ?? `${field.form.dataset.draft}:${field.name}`}`;
@@ -23,6 +24,7 @@ function stored(use) {
 
 export function save(changed) {
   if (!changed.matches(FIELDS)) return;
+  typed.add(changed);
   for (const field of [changed, changed.form.elements.nonce].filter(Boolean)) {
     stored((storage) => storage.setItem(keyOf(field), field.value));
   }
@@ -42,14 +44,16 @@ export function restore(element) {
 export function forget(form) {
   for (const field of fieldsIn(form)) {
     if (form.dataset.preview && "lasting" in field.dataset) continue;
+    typed.delete(field);
     stored((storage) => storage.removeItem(keyOf(field)));
   }
 }
 
-// By key, the texts on the page that were typed and not sent.
-export function unsent() {
-  const boxes = fieldsIn(document).filter((field) => field.matches("textarea") && field.value);
-  return new Map(boxes.filter(isKept).map((box) => [keyOf(box), box.value]));
+// By key, the texts that were typed and not sent. Another tab may have sent one that was restored.
+export function unsent(element = document) {
+  const boxes = fieldsIn(element).filter((field) => field.matches("textarea") && field.value);
+  const own = boxes.filter((box) => box.form.ariaBusy !== "true" && (typed.has(box) || isKept(box)));
+  return new Map(own.map((box) => [keyOf(box), box.value]));
 }
 
 function isKept(field) {

@@ -1,8 +1,8 @@
 // Sending a form without leaving the page, so that an error costs nothing that was typed.
 
-import { forget } from "./drafts.js";
+import { forget, unsent } from "./drafts.js";
 import { merge, parsed } from "./merge.js";
-import { refresh } from "./watch.js";
+import { refresh, showStranded } from "./watch.js";
 
 const PAUSE_MS = 400;
 
@@ -22,7 +22,7 @@ async function post(address, form) {
   }
 }
 
-function showError(form, { error, field }) {
+export function showError(form, { error, field }) {
   const box = form.querySelector(".error[role=alert]");
   box.textContent = error ?? "";
   box.hidden = !error;
@@ -59,6 +59,7 @@ export async function send(form) {
     moveOn(target.hash);
   }
   form.ariaBusy = null;
+  if (answer.error && !form.isConnected) showStranded(unsent(form));
 }
 
 let timer;

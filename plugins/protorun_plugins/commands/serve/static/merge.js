@@ -4,6 +4,7 @@
 import { restore } from "./drafts.js";
 
 const CONTAINERS = "body, main, #debate, [data-merge]";
+const DOUBLE_CLICK_MS = 600;
 // What each element was when the server sent it.
 const sources = new WeakMap();
 
@@ -22,10 +23,18 @@ function applyStyles(element) {
   }
 }
 
+// The second half of a double click must not land on the next question's button.
+function enableButtons(element) {
+  for (const button of element.querySelectorAll("button:disabled")) {
+    setTimeout(() => (button.disabled = false), button.closest("#now") ? DOUBLE_CLICK_MS : 0);
+  }
+}
+
 export function adopt(element) {
   remember(element);
   applyStyles(element);
   restore(element);
+  enableButtons(element);
 }
 
 export function merge(shown, fresh) {

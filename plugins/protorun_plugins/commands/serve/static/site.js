@@ -2,9 +2,9 @@
 
 import { save } from "./drafts.js";
 import { collectFiles } from "./files.js";
-import { preview, send } from "./forms.js";
+import { preview, send, showError } from "./forms.js";
 import { adopt } from "./merge.js";
-import { watch } from "./watch.js";
+import { dismissStranded, watch } from "./watch.js";
 
 const YEAR = 365 * 24 * 60 * 60;
 
@@ -32,6 +32,7 @@ function addLine({ add, to }) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (button?.matches("[data-copy]")) copy(button);
+  if (button?.matches("[data-dismiss]")) dismissStranded();
   if (button?.matches("[data-add]")) addLine(button.dataset);
   if (button?.matches("[data-language]")) {
     document.cookie = `protorun-language=${button.dataset.language}; path=/; max-age=${YEAR}; samesite=lax`;
@@ -42,7 +43,9 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("input", ({ target }) => {
   save(target);
   const form = target.closest("form[data-preview]");
-  if (form) preview(form);
+  if (!form) return;
+  showError(form, {});
+  preview(form);
 });
 
 document.addEventListener("submit", (event) => {

@@ -39,7 +39,7 @@ function showLanes(lanes) {
 }
 
 // A form goes when it is answered elsewhere. What was typed in it stays in sight.
-function showStranded(before) {
+export function showStranded(before) {
   const present = unsent();
   for (const [key, text] of before) stranded.set(key, text);
   for (const key of present.keys()) stranded.delete(key);
@@ -50,9 +50,14 @@ function showStranded(before) {
   document.querySelector("#unsent").hidden = !texts.length;
 }
 
+export function dismissStranded() {
+  stranded.clear();
+  showStranded([]);
+}
+
 async function fetched(address) {
   const response = await fetch(address);
-  if (!response.ok) throw new Error(response.statusText);
+  if (!response.ok) throw response;
   return response;
 }
 
@@ -76,8 +81,11 @@ async function look() {
 // One at a time, so that an older page never replaces a newer one.
 export function refresh() {
   queue = queue.then(async () => {
-    const isBusy = await look().catch(() => null);
-    document.querySelector("#offline").hidden = isBusy !== null;
+    let trouble = null;
+    const isBusy = await look().catch((error) => {
+      trouble = error.status === 404 ? "gone" : "offline";
+    });
+    for (const id of ["gone", "offline"]) document.getElementById(id).hidden = id !== trouble;
     return isBusy;
   });
   return queue;
