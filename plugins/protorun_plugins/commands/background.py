@@ -8,8 +8,6 @@ from typing import Any
 
 from protorun import Debate, LiveState, ProtorunError, RunBusyError, Runner
 
-# The steps of other commands, which fill in their inputs.
-NOT_STARTED_ALONE = ("ask", "revise")
 _POLL_SECONDS = 0.25
 _log = logging.getLogger("protorun")
 

@@ -1,8 +1,15 @@
 """Whatever is sent twice, or from a stale page, takes effect once."""
 
+import re
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
 
 from plugins.serve.material import BRIEF, MODEL, install, runs, stored
+from support.loopback import Held
 
 FORM = {"protocol": "pair", "input.brief": BRIEF, "nonce": "1", **MODEL}
 
@@ -62,3 +69,34 @@ def test_a_reply_sent_twice_does_not_answer_the_correction(served, cli):
     served.until_stopped(run)
     record = stored(cli)
     assert len(record["calls"]) == 1 and record["pending"][0]["id"].endswith("/2")
+
+
+def test_a_reply_that_was_waiting_its_turn_does_not_undo_a_stop(served, cli, server):
+    install(cli)
+    server.respond = lambda request: Held("Never finished.", threading.Event())
+    run = served.start("pair", {**FORM, "runtime.a": "manual"})
+    while not server.requests:
+        time.sleep(0.05)
+    body = urlencode({"to": "first.a/1", "text": "By hand."})
+    kind = {"Content-Type": "application/x-www-form-urlencoded", "Origin": served.origin}
+    with closing(HTTPConnection("127.0.0.1", served.port)) as connection:
+        connection.request("POST", f"{urlsplit(served.link).path}runs/{run}/reply", body, kind)
+        served.http.get(f"runs/{run}")  # By now the reply is waiting.
+        served.post(f"runs/{run}/stop")
+        assert connection.getresponse().status == 200
+    record = stored(cli)
+    assert record["status"] != "running" and len(server.requests) == 1
+    assert "By hand." in [call["text"] for call in record["calls"]]
+
+
+def test_a_run_that_takes_a_deleted_ones_name_is_not_mistaken_for_it(served, cli):
+    install(cli)
+    named = ("run", "pair", "--brief", BRIEF, "--runtime", "openai:m", "--run-id", "v1")
+    cli(*named, "--yes")
+    served.http.get("runs/v1")
+    cli("rm", "v1")
+    cli(*named, "--yes", "--max-calls", 1, expect=1)
+    seen = re.search(r'name="seen" value="(\w+)"', served.http.get("runs/v1").text)[1]
+    served.post("runs/v1/resume", {"seen": seen})
+    served.until_stopped("v1")
+    assert stored(cli)["status"] == "completed" and served.until_stopped("v1")["version"] != seen

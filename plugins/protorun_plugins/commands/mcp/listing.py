@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from protorun import Protocol, Runner, UsageError
-from protorun_plugins.commands.background import NOT_STARTED_ALONE
 from protorun_plugins.commands.mcp.fitting import ROOM, shortened, size
 from protorun_plugins.commands.mcp.permissions import runtime_choices
+from protorun_plugins.commands.startable import startable
 
 
 def overview(runner: Runner, folder: Path, allowance: str) -> str:
@@ -20,7 +20,7 @@ def overview(runner: Runner, folder: Path, allowance: str) -> str:
         allowance,
         f"Files can be attached from below {folder}.",
     ]
-    protocols = [one for one in runner.protocols() if one.name not in NOT_STARTED_ALONE]
+    protocols = startable(runner)
     lines = [f"- {one.name}: {one.problem or one.description or one.title}" for one in protocols]
     if size("\n".join([*lines, *setup])) > ROOM:
         lines = [shortened(", ".join(one.name for one in protocols), ROOM // 2)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from protorun import InvalidFileError, Protocol, Runner, UsageError
-from protorun_plugins.commands.background import NOT_STARTED_ALONE
+from protorun_plugins.commands.startable import startable_protocol
 
 _ENDINGS = (".yaml", ".yml")
 # A protocol finds roles and schemas in these folders, both beside it and one level up.
@@ -15,13 +15,12 @@ _SHELVES = ("roles", "schemas")
 def allowed_protocol(runner: Runner, folder: Path, reference: str) -> Protocol:
     if reference.endswith(_ENDINGS):
         return _protocol_below(runner, folder, reference)
-    names = [name for name in runner.names("protocol") if name not in NOT_STARTED_ALONE]
-    if reference not in names:
-        hint = f"Give the path of a .yaml file, or one of: {', '.join(names)}."
-        raise UsageError(f"There is no protocol `{reference}` to start.", hint)
-    if os.path.isfile(reference):  # A file in the working directory would win over the name.
-        reference = next(one.path for one in runner.protocols() if one.name == reference)
-    return runner.protocol(reference)
+    try:
+        return startable_protocol(runner, reference)
+    except UsageError as error:
+        if error.code == "no_protocol":
+            error.hint += " Or give the path of a .yaml file."
+        raise
 
 
 def _protocol_below(runner: Runner, folder: Path, reference: str) -> Protocol:

@@ -23,14 +23,17 @@ async def _waiting_for(
     """The request that the form answers. The run goes on afterwards."""
     async with site.locks[run]:
         # One seat may be played by hand while another's model still writes.
+        was_running = run in site.background.advancing
         while run in site.background.advancing:
             await site.background.wait(run, _SETTLING_SECONDS)
         debate = site.runner.load(run)
         pending = next((one for one in debate.record.pending if one.id == posted["to"]), None)
         if pending is None:
             raise UsageError(posted.words["answered_already"])
+        was_stopped_meanwhile = was_running and debate.record.status == "interrupted"
         yield debate, pending
-        site.background.advance(debate)
+        if not was_stopped_meanwhile:
+            site.background.advance(debate)
     await site.background.wait(run, _SETTLING_SECONDS)
 
 
@@ -54,7 +57,9 @@ async def reply(site: Site, request: Request) -> Response:
             raise UsageError(posted.words["pasted_prompt"])
         debate.reply(posted["text"], to=pending.id)
     # A person's attempts cost nothing, so a seat that has used them up is asked afresh.
-    if any(one.turn == pending.id.rpartition("/")[0] for one in debate.record.failures):
+    record, turn = debate.record, pending.id.rpartition("/")[0]
+    is_at_no_limit = record.error_code in (None, "unusable_replies")
+    if is_at_no_limit and any(one.turn == turn for one in record.failures):
         site.background.advance(debate)
         await site.background.wait(run, _SETTLING_SECONDS)
     return site.go_to(run)

@@ -45,7 +45,7 @@ def _steps(debate: Debate) -> list[str]:
 
 async def run_page(site: Site, request: Request) -> Response:
     run, words = site.run_of(request), words_for(request)
-    watched = site.watched(run)
+    watched = site.watched(run, afresh=True)
     if watched.record.asked_of and watched.record.status == "completed":
         return RedirectResponse(site.address_of(watched.record.asked_of, "follow_ups"), 303)
     state = {

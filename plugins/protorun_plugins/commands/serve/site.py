@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from jinja2 import PackageLoader
@@ -29,7 +29,7 @@ class Site:
         self.locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         # Each as it was when its form was last shown.
         self.protocols: dict[str, Protocol] = {}
-        self._stored = lru_cache(_MOST_WATCHED)(runner.load)
+        self._watched: dict[str, Debate] = {}
         # One, since more would only take the interpreter from the debates and their watchers.
         self._thread = ThreadPoolExecutor(1)
         self._templates = environment_with(PackageLoader(__package__))
@@ -46,11 +46,14 @@ class Site:
             raise UsageError(f"There is no run `{run}`.", code="no_run")
         return run
 
-    def watched(self, run: str) -> Debate:
-        """The run as it is now, to look at and not to change."""
+    def watched(self, run: str, *, afresh: bool = False) -> Debate:
+        """The run as it is now, to look at and not to change. A new run may have an old name."""
         if own := self.background.advancing.get(run):
             return own.debate
-        debate = self._stored(run)
+        known = self._watched.pop(run, None)
+        debate = self._watched[run] = known if known and not afresh else self.runner.load(run)
+        if len(self._watched) > _MOST_WATCHED:
+            del self._watched[next(iter(self._watched))]
         debate.refresh()
         return debate
 

@@ -12,11 +12,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from protorun import Debate, Protocol, ProtorunError, UsageError
-from protorun_plugins.commands.background import NOT_STARTED_ALONE
 from protorun_plugins.commands.serve.controls import Control, as_typed, control, values_of
 from protorun_plugins.commands.serve.posted import Posted, read_form
 from protorun_plugins.commands.serve.site import Site
 from protorun_plugins.commands.serve.words import language_of, words_for
+from protorun_plugins.commands.startable import startable, startable_protocol
 
 # Listed first. The very first is the one that the form opens with.
 _FEATURED = ("dual-llm", "round-table")
@@ -25,10 +25,7 @@ _MOST_FILES_LISTED = 20
 
 
 def _load(site: Site, name: str) -> Protocol:
-    """Only by a name on the list, so that a request cannot name a path."""
-    if name in NOT_STARTED_ALONE or name not in site.runner.names("protocol"):
-        raise UsageError(f"There is no protocol `{name}`.", code="no_protocol")
-    site.protocols[name] = site.runner.protocol(name)
+    site.protocols[name] = startable_protocol(site.runner, name)
     return site.protocols[name]
 
 
@@ -72,12 +69,11 @@ async def new_form(site: Site, request: Request) -> Response:
     def scope() -> dict[str, Any]:
         protocol = _load(site, name)
         label = partial(_label, protocol, language_of(request))
-        listed = [one for one in site.runner.protocols() if one.name not in NOT_STARTED_ALONE]
         return {
             "name": name,
             "title": label("title") or protocol.title or name,
             "description": label("form", "description") or protocol.description,
-            "protocols": sorted(listed, key=lambda one: one.name not in _FEATURED),
+            "protocols": sorted(startable(site.runner), key=lambda one: one.name not in _FEATURED),
             "controls": [*_controls(request, protocol)],
             "roles": [role for role in protocol.roles.values() if role.castable],
             "seats": _seats(site, protocol, {}),
@@ -148,7 +144,7 @@ async def revise_form(site: Site, request: Request) -> Response:
 
 
 async def revise(site: Site, request: Request) -> Response:
-    earlier, posted = site.watched(site.run_of(request)), await read_form(request)
+    earlier, posted = site.watched(site.run_of(request), afresh=True), await read_form(request)
     shown = {one.name: one.value.splitlines() for one in _as_given(request, earlier)}
     texts = posted.under("input").items()
     changed = {name: text for name, text in texts if text.splitlines() != shown.get(name)}
