@@ -35,7 +35,8 @@ def test_it_reads_a_gate_a_result_a_follow_up_and_an_error(desk, inspector):
     assert call("start_debate", **start)[1].startswith("Started run")
     desk.cli("resume", "last", expect=3)
     assert 'gate="pause"' in call("wait_for_debate", run="last")[1]
-    assert call("answer_gate", run="last", gate="pause", choice="go")[0] is False
+    run = desk.record("last")["run"]
+    assert call("answer_gate", run=run, gate="pause", choice="go")[0] is False
     desk.cli("resume", "last", "--yes")
     assert call("get_result", run="last")[1].startswith("## Answer")
     assert call("ask_follow_up", run="last", question="Why?")[1].startswith("## Answer")
