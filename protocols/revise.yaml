@@ -117,6 +117,5 @@ outputs:
   answer: {include: revise/answer.md}
   standing: {include: revise/standing.md}
   loosened: {include: revise/loosened.md}
-  accounts: "{{ rounds.account.turns | map(attribute='output.entries') | sum(start=[]) }}"
 
 labels: {include: revise/labels.yaml}

@@ -8,7 +8,8 @@ from support.command_line import REPOSITORY
 
 SENTENCES = yaml.safe_load((REPOSITORY / "runner/protorun/report/messages.yaml").read_text())
 # Where the source puts a sentence together from parts.
-JOINTS = r"\{}|\. |(?<=drove the run )|(?<=Sent back )|(?<=} on )|(?<=, so )| 1 |(?= \(about)|(?<= tokens)|(?<=unknown: )|(?=at most )"
+JOINTS = r"\{}|\. |(?<=drove the run )|(?<=Sent back )|(?<=} on )|(?<=, so )| 1 "
+JOINTS += r"|(?<=^ calls)|(?=, cost \{)|(?=\)$)(?<= tokens)|(?<=^The cost is unknown: )|(?<=^; )"
 
 
 def test_every_translated_sentence_is_still_one_that_the_source_says():

@@ -8,6 +8,8 @@ from typing import Any
 
 from protorun import Debate, LiveState, ProtorunError, RunBusyError, Runner
 
+# The codes of a run that has stopped at a limit of its own.
+OWN_LIMITS = ("max_calls", "max_tokens", "max_cost", "unknown_tokens", "unknown_cost")
 _POLL_SECONDS = 0.25
 _log = logging.getLogger("protorun")
 

@@ -7,10 +7,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from protorun import Budget, Debate, Material, Protocol, Runner, UsageError
-from protorun_plugins.commands.background import Background
+from protorun_plugins.commands.background import OWN_LIMITS, Background
 
-# The codes of a run that has stopped at a limit of its own.
-OWN_LIMITS = ("max_calls", "max_tokens", "max_cost", "unknown_tokens", "unknown_cost")
 _TAG = "mcp_request"
 _REPEATED_WITHIN = timedelta(minutes=10)
 

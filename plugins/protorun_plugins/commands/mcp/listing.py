@@ -11,7 +11,8 @@ from protorun_plugins.commands.startable import startable
 
 
 def overview(runner: Runner, folder: Path, allowance: str) -> str:
-    found, runtimes = runner.diagnose(), runtime_choices(runner)
+    found = runner.diagnose()
+    runtimes = runtime_choices(found)
     usual = [f"{choice} for the seat {seat}" for seat, choice in found.seats.items()]
     setup = [
         f"Runtimes that you may choose: {', '.join(runtimes) or 'none'}.",

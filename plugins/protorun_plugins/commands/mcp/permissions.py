@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from protorun import InvalidFileError, Protocol, Runner, UsageError
+from protorun import Diagnosis, InvalidFileError, Protocol, Runner, UsageError
 from protorun_plugins.commands.startable import startable_protocol
 
 _ENDINGS = (".yaml", ".yml")
@@ -54,12 +54,11 @@ def _file_below(folder: Path, reference: str) -> Path:
     raise UsageError(message, "Only protocol files in that folder can be used.")
 
 
-def runtime_choices(runner: Runner) -> list[str]:
+def runtime_choices(found: Diagnosis) -> list[str]:
     """Each `NAME[:MODEL]` that the configuration names and that is set up.
 
     Being set up is not enough: an agent CLI is so merely by being installed.
     """
-    found = runner.diagnose()
     ready = {one.name: one for one in found.runtimes if one.set_up}
     named = [found.default, *found.seats.values(), *filter(None, [found.fallback])]
     choices = []
@@ -73,7 +72,7 @@ def runtime_choices(runner: Runner) -> list[str]:
 
 
 def allowed_runtimes(runner: Runner, wanted: Mapping[str, str]) -> dict[str, str]:
-    allowed = runtime_choices(runner) if wanted else []
+    allowed = runtime_choices(runner.diagnose()) if wanted else []
     for choice in wanted.values():
         if choice not in allowed:
             hint = f"Choose from: {', '.join(allowed)}. " if allowed else ""

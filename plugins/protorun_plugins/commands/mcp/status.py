@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from protorun import Debate, ProtorunError, Record, quote
+from protorun_plugins.commands.background import OWN_LIMITS
 from protorun_plugins.commands.mcp import results
-from protorun_plugins.commands.mcp.debates import OWN_LIMITS, Debates
+from protorun_plugins.commands.mcp.debates import Debates
 from protorun_plugins.commands.mcp.fitting import MATERIAL, ROOM, shortened
 
 # From a command's words to the line that the person is to type, with this server's set-up.

@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from protorun import Debate, LedgerEntry, Record
+from protorun_plugins.commands.background import OWN_LIMITS
 from protorun_plugins.commands.serve.controls import control
 from protorun_plugins.commands.serve.site import Site
 from protorun_plugins.commands.serve.watching import errand, open_pass, version_of
@@ -62,6 +63,7 @@ async def run_page(site: Site, request: Request) -> Response:
         return {
             **page_scope(record),
             **state,
+            "at_limit": record.error_code in OWN_LIMITS,
             "steps": _steps(debate),
             "current": open_pass(record),
             "errands": [errand(record, one) for one in record.pending if one.kind == "reply"],
